@@ -1,0 +1,69 @@
+"""The `plausibly` command. Each subcommand is `command` in its own module, loaded only when it is used."""
+
+import io
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from plausibly.errors import Contradiction, PlausiblyError
+from plausibly.spelling import printable
+
+_MODULES = {
+    "run": "run",
+    "check": "check",
+    "ask": "ask",
+    "draw": "draw",
+    "fuse": "fuse",
+    "score": "score",
+    "import": "import_",
+    "export": "export",
+    "learn": "learn",
+    "fit": "fit",
+    "evaluate": "evaluate",
+    "map": "map_",
+    "serve": "serve",
+    "examples": "examples",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = import_module(f"{__name__}.{_MODULES[cmd_name]}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PlausiblyError as error:
+            click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
+            ctx.exit(1 if isinstance(error, Contradiction) else 2)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="plausibly")
+def cli() -> None:
+    """Draw conclusions from uncertain evidence, and show every step."""
+
+
+def main() -> None:
+    """Run the command line."""
+    # A redirected stream on Windows would otherwise fail on Chinese text and on signs such as Θ.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Being terminated cleans up scratch files as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    cli(prog_name="plausibly")

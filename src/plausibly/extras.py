@@ -1,0 +1,15 @@
+"""Optional parts of the install."""
+
+from importlib.util import find_spec
+
+from plausibly.errors import PlausiblyError
+
+_MODULES = {"geo": ("rasterio", "pyogrio"), "web": ("fastapi", "uvicorn"), "dask": ("dask", "distributed")}
+
+
+def require(extra: str) -> None:
+    """Say how to install an extra if it is missing."""
+    if not all(find_spec(module) for module in _MODULES[extra]):
+        raise PlausiblyError(
+            f'This needs the "{extra}" extra. In the Plausibly folder, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,62 @@
+"""Matching what people type against the names that are known."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def fold(text: str) -> str:
+    """The spelling under which letter case and outer spaces do not count."""
+    return text.strip().casefold()
+
+
+class Names:
+    """Finds a name exactly, or else by its folded spelling where only one name has it."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact = dict.fromkeys(names)
+        self._folded: dict[str, list[str]] = {}
+        for name in self._exact:
+            self._folded.setdefault(fold(name), []).append(name)
+
+    def candidates(self, text: str) -> list[str]:
+        """Every name that `text` could mean."""
+        return [text] if text in self._exact else self._folded.get(fold(text), [])
+
+    def find(self, text: str) -> str | None:
+        """The one name that `text` means, if there is one."""
+        found = self.candidates(text)
+        return found[0] if len(found) == 1 else None
+
+
+def nearest(text: str, names: Iterable[str]) -> str | None:
+    """The name that `text` is most likely a misspelling of."""
+    folded = {fold(name): name for name in names}
+    close = difflib.get_close_matches(fold(text)[:200], folded, n=1, cutoff=0.5)
+    return folded[close[0]] if close else None
+
+
+def did_you_mean(text: str, names: Iterable[str]) -> str:
+    """A sentence, with its leading space, that suggests the nearest name; or nothing."""
+    name = nearest(text, names)
+    return "" if name is None else f" Did you mean {quoted(name)}?"
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters spelt out, so that it cannot drive a terminal."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def quoted(value: object) -> str:
+    """Users' text as a message shows it: in quotes, printable and short."""
+    text = str(value)
+    return f"'{printable(text if len(text) <= 80 else text[:77] + '...')}'"
+
+
+def listing(items: Iterable[str], most: int = 8) -> str:
+    """Items joined by commas, with the number left out when there are many."""
+    every = list(items)
+    shown = ", ".join(printable(item) for item in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most} more"

@@ -1,0 +1,132 @@
+"""CSV, TSV and their kin: from bytes to rows of text."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO
+
+from plausibly.errors import PlausiblyError
+from plausibly.files import detect_encoding
+from plausibly.spelling import quoted
+from plausibly.tables.layout import HEADER_SEARCH_ROWS, HeaderTest, Row, extent, find_header
+
+CHUNK_BYTES = 4 << 20
+LONGEST_ROW = 32 << 20
+
+# In order of preference: a comma is the likeliest to stand inside a cell.
+_SEPARATORS = "\t;,|，"
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t;,|])"?[\r\n]', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"```\w*\s*")
+_DETECTION_BYTES = 1 << 16
+
+# The default of 128 KB is less than one polygon written as text.
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How cells are set apart. `spaced` is for files that put a space before an opening quote."""
+
+    separator: str
+    spaced: bool = False
+
+
+def utf8_chunks(file: BinaryIO, source: str, encoding: str | None) -> Iterator[bytes]:
+    """A text file as UTF-8, in pieces that end where a line does."""
+    decoder = None
+    rest = b""
+    at_start = True
+    try:
+        while data := file.read(CHUNK_BYTES) + file.readline(_DETECTION_BYTES):
+            # ASCII says nothing of the encoding, which may show only a million rows down.
+            if decoder is None and (encoding or not data.isascii() or b"\0" in data):
+                encoding = encoding or detect_encoding(_telling_part(data))
+                decoder = codecs.getincrementaldecoder(encoding)()
+            text = rest + (data if decoder is None else str.encode(decoder.decode(data)))
+            if at_start:
+                text, at_start = text.removeprefix(codecs.BOM_UTF8), False
+            end = (text.rfind(b"\n") + 1) or (text.rfind(b"\r", 0, -1) + 1)
+            rest = text[end:]
+            if len(rest) > LONGEST_ROW:
+                raise PlausiblyError(f"{source} has a line of more than {LONGEST_ROW >> 20} MB.")
+            if end:
+                yield text[:end]
+        if decoder is not None:
+            decoder.decode(b"", final=True)
+    except (UnicodeError, LookupError, TypeError):
+        raise PlausiblyError(
+            f"{source} cannot be read as {quoted(encoding)} text. "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        ) from None
+    except OSError as error:
+        raise PlausiblyError(f"Cannot read {source}: {error.strerror}.") from None
+    if rest:
+        yield rest
+
+
+def _telling_part(data: bytes) -> bytes:
+    if b"\0" in data[:_DETECTION_BYTES]:
+        return data[: min(len(data), _DETECTION_BYTES) // 2 * 2]
+    return b"".join(islice((line for line in data.splitlines(keepends=True) if not line.isascii()), 500))
+
+
+def sniff(text: str, source: str, test: HeaderTest | None) -> Dialect:
+    """The dialect under which the start of a file is most like a table with the wanted header."""
+    if "\0" in text[:1000]:
+        raise PlausiblyError(f"{source} is not a table of text. Save it as CSV or xlsx.")
+    stated = _SEPARATOR_LINE.match(text)
+    dialects = [
+        Dialect(separator, spaced=re.search(f'{re.escape(separator)} +"', text) is not None)
+        for separator in (stated[1] if stated else _SEPARATORS)
+    ]
+
+    def fit(dialect: Dialect) -> tuple[int, int, bool]:
+        head: list[Row] = []
+        # A real fault is reported when the chosen dialect reads the file.
+        with suppress(PlausiblyError):
+            head.extend(islice(read_rows([text], dialect, source), 2 * HEADER_SEARCH_ROWS))
+        if not head:
+            return -1, 0, False
+        position, score = find_header(head, test)
+        width = len(head[position].cells)
+        fitting = [row for row in head[position:] if extent(row.cells) <= width]
+        return score, sum(len(row.cells) > 1 for row in fitting), len(fitting) == len(head) - position
+
+    return max(dialects, key=fit)
+
+
+def read_rows(pieces: Iterable[str], dialect: Dialect, source: str, first_number: int = 1) -> Iterator[Row]:
+    """The rows that are not empty. Each piece of text ends where a line does."""
+    lines = (line for piece in pieces for line in io.StringIO(piece, newline=""))
+    reader = csv.reader(lines, delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=True)
+    number = first_number - 1
+    try:
+        for number, cells in enumerate(reader, first_number):
+            is_markup = cells and (number == 1 and cells[0].lower().startswith("sep="))
+            if not is_markup and not is_empty(cells):
+                yield Row(number, cells)
+    except csv.Error:
+        raise PlausiblyError(
+            f"{source}, row {number + 1}: a cell opens with a quotation mark but does not end with one. "
+            'Close it, and write a quotation mark inside a cell twice ("").'
+        ) from None
+
+
+def is_empty(cells: Sequence[str]) -> bool:
+    """Whether a row holds nothing, or only the code fence that it was pasted with."""
+    filled = extent(cells)
+    return filled == 0 or (filled == 1 and _CODE_FENCE.fullmatch(cells[0]) is not None)
+
+
+def too_many_cells(cells: Sequence[str], width: int) -> str:
+    """Why a row that runs past the header cannot be read."""
+    extra = ", ".join(quoted(cell) for cell in cells[width : extent(cells)][:20])
+    return (
+        f"there are more cells than the header's {width}, with {extra} left over. "
+        "Put quotes around a cell that holds the separator, such as a number with a decimal comma."
+    )

@@ -1,0 +1,95 @@
+"""Finding the header among a table's first rows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from plausibly.spelling import fold
+
+HeaderTest = Callable[[Sequence[str]], int]
+"""From a row's cells without outer spaces, how much it looks like the header (0 or False: not at all)."""
+
+HEADER_SEARCH_ROWS = 100
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user may state about a file. Each is worked out from the file when it is None."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    """Either "point" or "comma"."""
+
+
+AUTOMATIC = ReadOptions()
+
+
+class Row(NamedTuple):
+    """A row's cells, and its number as a spreadsheet shows it."""
+
+    number: int
+    cells: list[str]
+
+
+def naming(*names: str) -> HeaderTest:
+    """The test for the row that holds the most of `names`, in any letter case."""
+    wanted = {fold(name) for name in names}
+    return lambda cells: len(wanted.intersection(map(fold, cells)))
+
+
+def extent(cells: Sequence[str]) -> int:
+    """The number of cells up to the last one that holds something."""
+    return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)
+
+
+def find_header(rows: Sequence[Row], test: HeaderTest | None) -> tuple[int, int]:
+    """The header's position among `rows`, none of them empty, and its score by `test`.
+
+    Where the test accepts no row, the shape of the rows decides, and the score is 0.
+    """
+    head = [[cell.strip() for cell in row.cells] for row in rows[:HEADER_SEARCH_ROWS]]
+    scores = [int(test(cells)) if test else 0 for cells in head]
+    best = max(scores)
+    candidates = [position for position, score in enumerate(scores) if score == best]
+    # Titles are narrower than the table below them.
+    widths = Counter(extent(cells) for cells in head[candidates[0] :])
+    usual = max(widths, key=lambda width: (widths[width], width))
+    wide = [p for p in candidates if extent(head[p]) >= usual and _filled(head[p]) >= min(2, usual)]
+    if not wide:
+        return candidates[0], best
+    # A header is also narrower than rows that have too many cells, but it holds words.
+    above = [p for p in candidates if p < wide[0] and _filled(head[p]) > 1 and not _has_number(head[p])]
+    return (above[-1] if above and _has_number(head[wide[0]]) else wide[0]), best
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    """The header with a name for each empty or repeated cell: column_3, depth_2."""
+    cells = list(header)
+    taken = set(cells)
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        name = cell
+        if not cell.strip() or cell in names:
+            name = free_name(cell if cell.strip() else f"column_{position}", taken)
+            taken.add(name)
+        names[name] = None
+    return list(names)
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """`name`, or if that is taken, the first of name_2, name_3... that is not."""
+    candidate, count = name, 1
+    while candidate in taken:
+        count += 1
+        candidate = f"{name}_{count}"
+    return candidate
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(cell.lstrip("+-").replace(".", "").replace(",", "").isdecimal() for cell in cells)

@@ -1,0 +1,118 @@
+"""Streaming the formats in which each cell has a type of its own: workbooks and JSON Lines."""
+
+import datetime
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from plausibly.errors import PlausiblyError
+from plausibly.files import StrPath
+from plausibly.tables.blocks import Block, Table, rows_in_a_block
+from plausibly.tables.delimited import utf8_chunks
+from plausibly.tables.formats import open_binary
+from plausibly.tables.jsonl import json_records
+from plausibly.tables.layout import HEADER_SEARCH_ROWS, HeaderTest, ReadOptions, Row, find_header
+from plausibly.tables.numbers import NumberStyle
+from plausibly.tables.values import cell_text
+from plausibly.tables.workbook import choose_sheet, sheet_rows
+
+MOST_KEYS = 16_384
+
+_SAMPLE_TEXTS = 30_000
+_Record = tuple[int, Sequence[Any]]
+_DTYPES: dict[frozenset[type], pl.DataType] = {
+    frozenset({bool}): pl.Boolean(),
+    frozenset({int}): pl.Int64(),
+    frozenset({float}): pl.Float64(),
+    frozenset({int, float}): pl.Float64(),
+    frozenset({datetime.date}): pl.Date(),
+    frozenset({datetime.datetime}): pl.Datetime(),
+    frozenset({datetime.time}): pl.Time(),
+}
+
+
+class _RecordTable(Table):
+    """A first pass finds the type of each column, so that a late odd cell changes no other."""
+
+    @abstractmethod
+    def _records(self) -> Iterator[_Record]:
+        """Each row's number and values, as many as the header has."""
+
+    def __init__(self, source: str, header: list[str], options: ReadOptions) -> None:
+        self._types: list[set[type]] = [set() for _ in header]
+        self._height = 0
+        texts: list[str] = []
+        for numbers, columns in self._batches(len(header)):
+            self._height += len(numbers)
+            for types, values in zip(self._types, columns, strict=True):
+                types.update(map(type, values))
+                if int in types and any(type(value) is int and abs(value) > 2**53 for value in values):
+                    types.add(str)
+                if str in types and self._height == len(numbers):
+                    texts += [v for v in values[: _SAMPLE_TEXTS // len(header) + 100] if isinstance(v, str)]
+                types.discard(type(None))
+        super().__init__(source, header, NumberStyle.of(texts, "", options.decimal))
+        dtypes = [_DTYPES.get(frozenset(types), pl.String()) for types in self._types]
+        self.schema = pl.Schema(zip(self.columns, dtypes, strict=True))
+
+    def blocks_with_faults(self) -> Iterator[Block]:
+        done = 0
+        for numbers, columns in self._batches(len(self.columns)):
+            done += len(numbers)
+            series, originals = [], {}
+            for (name, dtype), types, values in zip(self.schema.items(), self._types, columns, strict=True):
+                is_converted = dtype == pl.String and types != {str}
+                if is_converted or len(types) > 1:
+                    originals[name] = values
+                cells = (
+                    [v if v is None else cell_text(v, self.style) for v in values] if is_converted else values
+                )
+                series.append(pl.Series(name, cells, dtype, strict=False))
+            yield Block(pl.DataFrame(series), np.array(numbers, np.int64), done / self._height, {}, originals)
+
+    def _batches(self, width: int) -> Iterator[tuple[list[int], list[list[Any]]]]:
+        records = self._records()
+        while batch := list(islice(records, rows_in_a_block(4 * width))):
+            columns = zip(*(values for _, values in batch), strict=True)
+            yield [number for number, _ in batch], [list(column) for column in columns]
+
+
+class WorkbookTable(_RecordTable):
+    """One sheet of a workbook. The sheet is held in memory, which its million rows bound."""
+
+    def __init__(self, path: StrPath, test: HeaderTest | None, options: ReadOptions) -> None:
+        with open_binary(path) as file:
+            self._sheet = choose_sheet(file, str(path), options.sheet, test)
+        first_rows = islice(sheet_rows(self._sheet), HEADER_SEARCH_ROWS)
+        head = [Row(number, [cell_text(value) for value in values]) for number, values in first_rows]
+        self._header_number, header = head[find_header(head, test)[0]]
+        super().__init__(str(path), header, options)
+
+    def _records(self) -> Iterator[_Record]:
+        return (row for row in sheet_rows(self._sheet) if row[0] > self._header_number)
+
+
+class JsonLinesTable(_RecordTable):
+    """A file of objects. Its columns are the keys of all its lines."""
+
+    def __init__(self, path: StrPath, options: ReadOptions) -> None:
+        self._path, self._encoding = path, options.encoding
+        self._keys: dict[str, Any] = {}
+        for _, record in self._objects():
+            self._keys.update(record)
+            if len(self._keys) > MOST_KEYS:
+                raise PlausiblyError(f"{path} has more than the limit of {MOST_KEYS:,} different keys.")
+        if not self._keys:
+            raise PlausiblyError(f"{path} is empty.")
+        super().__init__(str(path), list(self._keys), options)
+
+    def _objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        with open_binary(self._path) as file:
+            yield from json_records(utf8_chunks(file, str(self._path), self._encoding), str(self._path))
+
+    def _records(self) -> Iterator[_Record]:
+        return ((number, list(map(record.get, self._keys))) for number, record in self._objects())

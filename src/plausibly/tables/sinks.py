@@ -1,0 +1,134 @@
+"""Appending blocks to CSV, TSV, JSON Lines and Parquet files."""
+
+import codecs
+import csv
+import io
+import json
+import queue
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from plausibly.tables.blocks import Block, rows_in_a_block
+from plausibly.tables.columns import as_text
+from plausibly.tables.values import FORMULA_START, defused
+
+Write = Callable[[Block], None]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a writer must know before the first block."""
+
+    schema: pl.Schema
+    header: list[str]
+    """The names to show where the format allows empty and repeated ones."""
+    composed: frozenset[str] = frozenset()
+    """The columns that we made, whose text must never start a spreadsheet formula."""
+    untyped: frozenset[str] = frozenset()
+    """The columns that are text only because they came from CSV."""
+
+
+@contextmanager
+def delimited_sink(path: Path, columns: Columns, separator: str) -> Iterator[Write]:
+    """UTF-8, with the byte-order mark that Excel needs if the table starts with more than ASCII."""
+    names = zip(columns.schema, columns.header, strict=True)
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow(
+        defused(shown) if name in columns.composed else shown for name, shown in names
+    )
+    header = line.getvalue().removesuffix("\r\n").encode() + b"\n"
+    with path.open("wb") as file:
+
+        def append(data: bytes) -> None:
+            if file.tell() == 0:
+                file.write(header if header.isascii() and data.isascii() else codecs.BOM_UTF8 + header)
+            file.write(data)
+
+        def write(block: Block) -> None:
+            frame = pl.DataFrame(
+                [_for_csv(column, column.name in columns.composed) for column in block.frame]
+            )
+            data = io.BytesIO()
+            frame.write_csv(data, include_header=False, separator=separator)
+            append(data.getvalue())
+
+        yield write
+        append(b"")
+
+
+def _for_csv(column: pl.Series, composed: bool) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+        return as_text(column)
+    if not composed or column.dtype != pl.String:
+        return column
+    risky = column.str.contains(FORMULA_START) & ~column.cast(pl.Float64, strict=False).is_finite().fill_null(
+        False
+    )
+    return (
+        ("'" + column).zip_with(risky.fill_null(False), column).alias(column.name) if risky.any() else column
+    )
+
+
+@contextmanager
+def jsonl_sink(path: Path, columns: Columns) -> Iterator[Write]:
+    """One object a line."""
+    with path.open("wb") as file:
+
+        def write(block: Block) -> None:
+            frame = block.frame.with_columns(as_text(c) for c in block.frame if c.dtype == pl.Binary)
+            if not block.originals:
+                data = io.BytesIO()
+                frame.write_ndjson(data)
+                file.write(data.getbuffer())
+                return
+            values = [block.originals.get(column.name) or column.to_list() for column in frame]
+            for row in zip(*values, strict=True):
+                record = dict(zip(columns.schema, map(_finite, row), strict=True))
+                file.write(
+                    json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=str).encode()
+                )
+                file.write(b"\n")
+
+        yield write
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and value - value != 0 else value
+
+
+@contextmanager
+def parquet_sink(path: Path, columns: Columns) -> Iterator[Write]:
+    """Polars pulls the blocks in another thread, which leaves this one free to answer Ctrl-C."""
+    waiting: queue.Queue[pl.DataFrame | None] = queue.Queue(maxsize=2)
+
+    def frames(*_: object) -> Iterator[pl.DataFrame]:
+        while (frame := waiting.get()) is not None:
+            yield frame
+
+    rows = register_io_source(frames, schema=columns.schema)
+    with ThreadPoolExecutor(1) as pool:
+        sinking = pool.submit(
+            rows.sink_parquet, path, row_group_size=rows_in_a_block(len(columns.schema) // 2)
+        )
+
+        def hand_over(frame: pl.DataFrame | None) -> None:
+            while not sinking.done():
+                with suppress(queue.Full):
+                    return waiting.put(frame, timeout=0.05)
+            with suppress(queue.Full):
+                waiting.put_nowait(None)
+            sinking.result()
+            return None
+
+        try:
+            yield lambda block: hand_over(block.frame)
+        finally:
+            hand_over(None)
+        sinking.result()

@@ -1,0 +1,111 @@
+"""Choosing a workbook's sheet, and reading its rows."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, BinaryIO
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from plausibly.errors import PlausiblyError
+from plausibly.spelling import Names, did_you_mean, listing, quoted
+from plausibly.tables.layout import HEADER_SEARCH_ROWS, HeaderTest, Row, find_header
+from plausibly.tables.values import cell_text
+
+
+def choose_sheet(file: BinaryIO, source: str, name: str | None, test: HeaderTest | None) -> CalamineSheet:
+    """The sheet called `name` (or numbered so, from 1), or else the visible one with the best header."""
+    try:
+        with CalamineWorkbook.from_filelike(file) as book:
+            worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            if name is None:
+                names = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+            else:
+                names = [_find_sheet(name, [sheet.name for sheet in worksheets], source)]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+    except PasswordError:
+        raise PlausiblyError(f"{source} is protected by a password. Save a copy without one.") from None
+    except (CalamineError, OSError, ValueError) as error:
+        raise PlausiblyError(
+            f"{source} cannot be read as a workbook ({error}). Save it again as xlsx."
+        ) from None
+    scored = [(_score(head, test), sheet) for sheet in sheets if (head := _head(sheet))]
+    if not scored:
+        raise PlausiblyError(f"{source} is empty." if name is None else f"Sheet {quoted(name)} is empty.")
+    best = max(score for score, _ in scored)
+    tied = [sheet for score, sheet in scored if score == best]
+    if len(tied) > 1:
+        raise PlausiblyError(
+            f"{source} has several sheets that could be the table: "
+            f"{listing(quoted(sheet.name) for sheet in tied)}. Choose one with --sheet."
+        )
+    return tied[0]
+
+
+def sheet_rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
+    """The number and the values of each row that is not empty. An error cell is its text: #DIV/0!."""
+    if sheet.start is None:
+        return
+    # iter_rows starts at the sheet's first row, but at the first column that holds something.
+    left = sheet.start[1]
+    merged_down = _merged_down(sheet)
+    carried: dict[int, tuple[int, Any]] = {}
+    for index, cells in enumerate(sheet.iter_rows(preserve_errors=True, empty_as_none=True)):
+        values = [_plain(cell) for cell in cells]
+        if all(value is None or (isinstance(value, str) and not value.strip()) for value in values):
+            continue
+        for column, (last, value) in carried.items():
+            if index <= last:
+                values[column] = value
+        for column, last in merged_down.get(index, ()):
+            if 0 <= column - left < len(values):
+                carried[column - left] = last, values[column - left]
+        yield index + 1, values
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return cell.value if isinstance(cell, CellError) else cell
+
+
+def _merged_down(sheet: CalamineSheet) -> dict[int, list[tuple[int, int]]]:
+    """For the top row of each cell that is merged over several rows, its column and its last row."""
+    try:
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return {}
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _) in ranges:
+        if bottom > top:
+            merged.setdefault(top, []).append((column, bottom))
+    return merged
+
+
+def _find_sheet(name: str, names: list[str], source: str) -> str:
+    found = Names(names).find(name) or {str(n): sheet for n, sheet in enumerate(names, 1)}.get(name)
+    if found is None:
+        raise PlausiblyError(
+            f"{source} has no sheet {quoted(name)}. It has {listing(map(quoted, names))}."
+            + did_you_mean(name, names)
+        )
+    return found
+
+
+def _head(sheet: CalamineSheet) -> list[Row]:
+    rows = islice(sheet_rows(sheet), HEADER_SEARCH_ROWS)
+    return [Row(number, [cell_text(value) for value in values]) for number, values in rows]
+
+
+def _score(head: list[Row], test: HeaderTest | None) -> tuple[int, bool]:
+    """How well a sheet's header fits, and whether it is a table at all and not a page of notes."""
+    position, score = find_header(head, test)
+    return score, len(head) > position + 1 and sum(map(bool, head[position].cells)) > 1

@@ -1,0 +1,191 @@
+import csv
+import datetime
+import io
+import random
+
+import openpyxl
+import polars as pl
+import pytest
+
+from plausibly import PlausiblyError
+from plausibly.tables import delimited
+from plausibly.tables.grid import parse_grid, read_grid
+from plausibly.tables.layout import ReadOptions, naming
+from plausibly.tables.stream import open_table
+
+HEADER = naming("depth", "grade")
+SITES = ["007", "Zürich, Süd"]
+
+
+def saved(tmp_path, data, name="t.csv"):
+    path = tmp_path / name
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return path
+
+
+def workbook(tmp_path, merge=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        if merge:
+            sheet.merge_cells(merge)
+    book.save(tmp_path / "t.xlsx")
+    return tmp_path / "t.xlsx"
+
+
+@pytest.mark.parametrize("test", [HEADER, None])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ('site,depth,grade\n007,1.5,0.76\n"Zürich, Süd",,0.5\n', [2, 3]),
+        ('site,depth,grade\r007,1.5,0.76\r"Zürich, Süd",,0.5', [2, 3]),
+        ("Survey;;\r\n;;\r\nsite; Depth ;GRADE\r\n007;1,5;76%\r\n\r\nZürich, Süd;;0,5\r\n;;\r\n", [4, 6]),
+        ("Exported\ttoday\n\nsite\tdepth\tgrade\n007\t1,5\t0,76\n  \nZürich, Süd\t\t0,5\n", [4, 6]),
+        ("sep=;\nsite;depth;grade;\n007;1.5;0.76;\nZürich, Süd;;0.5;\n", [3, 4]),
+        ('```csv\nsite,depth,grade\n007,1.5,0.76\n"Zürich, Süd",,0.5\n```\n', [3, 4]),
+        ('"site", "depth", "grade"\n"007", 1.5, 0.76\n"Zürich, Süd", , 0.5\n', [2, 3]),
+    ],
+)
+def test_ways_of_saving_give_one_table(tmp_path, text, numbers, encoding, test):
+    path = saved(tmp_path, text.encode(encoding))
+    grid = read_grid(path, test)
+    assert [name.lower() for name in grid.header] == ["site", "depth", "grade"]
+    assert [(row.number, row.cells[0]) for row in grid.rows] == list(zip(numbers, SITES, strict=True))
+    assert [[grid.number(row, column) for column in (1, 2)] for row in grid.rows] == [
+        [1.5, 0.76],
+        [None, 0.5],
+    ]
+    table = open_table(path, test)
+    block = table.whole()
+    assert block.frame.width == 3
+    assert block.numbers.tolist() == numbers
+    assert block.frame["site"].to_list() == SITES
+    assert table.only_numbers(block, table.column("grade")).tolist() == [0.76, 0.5]
+
+
+def test_one_column_of_decimal_commas():
+    grid = parse_grid("grade\n0,76\n0,5\n", "pasted", HEADER)
+    assert [grid.number(row, 0) for row in grid.rows] == [0.76, 0.5]
+
+
+def test_the_encoding_may_show_only_late(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "CHUNK_BYTES", 64)
+    path = saved(tmp_path, ("site,grade\n" + "a,1\n" * 200 + "轴承故障,1\n").encode("gb18030"))
+    assert open_table(path).whole().frame["site"][-1] == "轴承故障"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("depth,grade\n1,2\n1,0,5\n", "row 3: there are more cells.*'5'"),
+        ('depth,grade\n1,2\n1,"2\n3,4\n', "row 3: a cell opens with a quotation mark"),
+        ("depth;grade\n0,5;1.234\n", "row 2, column 'grade': '1.234' could be 1234"),
+        ("depth,grade\n1,<0.01\n", "row 2, column 'grade': '<0.01' is not a number"),
+        ("grade,grade\n1,2\n", "columns 1 and 2"),
+    ],
+)
+def test_refusals_name_the_place(tmp_path, text, message):
+    path = saved(tmp_path, text)
+    with pytest.raises(PlausiblyError, match=message):
+        grid = read_grid(path, HEADER)
+        grid.number(grid.rows[0], grid.column("grade"))
+    with pytest.raises(PlausiblyError, match=message):
+        table = open_table(path, HEADER)
+        table.only_numbers(table.whole(), table.column("grade"))
+
+
+def test_a_short_row_in_a_stream_is_refused(tmp_path):
+    with pytest.raises(PlausiblyError, match="row 4: this row has only 2 of the header's 3"):
+        open_table(saved(tmp_path, 'site,depth,grade\n"a,b",1,\n\n"c,d",0.5\n')).whole()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_chunk_edges_never_change_a_cell(tmp_path, monkeypatch, seed):
+    generator = random.Random(seed)
+    monkeypatch.setattr(delimited, "CHUNK_BYTES", generator.randint(20, 200))
+    parts = ["a", "x^", ",", '"', "\n", "\r\n", "é", "7"] + ["\r"] * (seed % 5 == 0)
+    rows = [
+        ["".join(generator.choices(parts, k=generator.randint(0, 3))) for _ in range(3)] for _ in range(60)
+    ]
+    text = io.StringIO()
+    csv.writer(text).writerows([["site", "depth", "grade"], *rows])
+    path = saved(tmp_path, text.getvalue() + '5" pipe,1,2')
+    block = open_table(path, HEADER, ReadOptions(encoding="utf-8")).whole()
+    wanted = [(n, row) for n, row in enumerate([*rows, ['5" pipe', "1", "2"]], 2) if "".join(row).strip()]
+    assert list(zip(block.numbers, map(list, block.frame.fill_null("").rows()), strict=True)) == wanted
+
+
+def test_noise_gives_a_table_or_a_message(tmp_path):
+    generator = random.Random(1)
+    parts = [
+        b"depth",
+        b"1",
+        b",",
+        b";",
+        b"\t",
+        b'"',
+        b"\n",
+        b"\r",
+        b" ",
+        b"\xff",
+        b"\0",
+        b"\xc3\xa9",
+        b"{}",
+        b"```",
+    ]
+    outcomes = set()
+    for _ in range(300):
+        data = b"".join(generator.choices(parts, k=generator.randint(0, 14)))
+        path = saved(tmp_path, data, generator.choice(["t.csv"] * 6 + ["t.xlsx", "t.jsonl", "t.parquet"]))
+        for read in (read_grid, lambda *arguments: open_table(*arguments).whole()):
+            try:
+                outcomes.add(type(read(path, HEADER)).__name__)
+            except PlausiblyError:
+                outcomes.add("refused")
+    assert outcomes == {"Grid", "Block", "refused"}
+
+
+def test_a_workbook_keeps_its_types_and_row_numbers(tmp_path):
+    day = datetime.date(2024, 1, 31)
+    rows = [[], [None, "Survey"], [None, "site", "depth", "grade", "day"], [None, "007", 5, 1.234, day]]
+    rows += [[], [None, "008", None, "0,5", day], [None, "009", 7, "#DIV/0!", day]]
+    path = workbook(tmp_path, "C4:C6", Notes=[["About"], ["Nothing"]], Data=rows)
+    table = open_table(path, HEADER, ReadOptions(decimal="comma"))
+    block = table.whole()
+    assert block.numbers.tolist() == [4, 6, 7]
+    assert block.frame.drop("grade").rows() == [("007", 5, day), ("008", 5, day), ("009", 7, day)]
+    values, other = table.numbers(block, "grade")
+    assert (values[:2].tolist(), other.tolist()) == ([1.234, 0.5], [False, False, True])
+    grid = read_grid(path)
+    assert [grid.number(row, 2) for row in grid.rows[:2]] == [1.234, 0.5]
+
+
+def test_sheets_that_fit_alike_need_a_choice(tmp_path):
+    path = workbook(tmp_path, North=[["depth"], [1]], South=[["depth"], [2]])
+    with pytest.raises(PlausiblyError, match=r"'North', 'South'.*--sheet"):
+        read_grid(path, HEADER)
+    with pytest.raises(PlausiblyError, match="Did you mean 'South'"):
+        read_grid(path, HEADER, ReadOptions(sheet="Suoth"))
+    for name in ("south", "2"):
+        assert read_grid(path, HEADER, ReadOptions(sheet=name)).rows[0].cells == ["2"]
+
+
+def test_json_lines_may_bring_a_key_or_a_type_late(tmp_path):
+    path = saved(tmp_path, '{"depth": 1}\n\n{"depth": "deep", "grade": 0.5}\n', "t.jsonl")
+    block = open_table(path).whole()
+    assert (block.numbers.tolist(), block.frame.rows()) == ([1, 3], [("1", None), ("deep", 0.5)])
+    assert [row.cells for row in read_grid(path).rows] == [["1", ""], ["deep", "0.5"]]
+    with pytest.raises(PlausiblyError, match=r"row 2.*'depth' appears twice"):
+        open_table(saved(tmp_path, '{}\n{"depth": 1, "depth": 2}', "t.jsonl"))
+
+
+def test_parquet_under_an_awkward_name(tmp_path):
+    frame = pl.DataFrame({"depth": [1.5, None], "*": ["a", "b"]})
+    frame.write_parquet(tmp_path / "t [1].parquet")
+    assert open_table(tmp_path / "t [1].parquet").whole().frame.equals(frame)
+    assert read_grid(tmp_path / "t [1].parquet").rows == [(1, ["1.5", "a"]), (2, ["", "b"])]

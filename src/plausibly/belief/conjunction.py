@@ -1,0 +1,148 @@
+"""The conjunctive product of any number of sources, by whichever path is quickest, and its normalisation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.belief.focal import EPSILON, Focal, Masks, Runs, masks, whole
+from plausibly.belief.paths import disjoint, mobius, pairs, rowwise
+from plausibly.belief.wide import Floats, Wide
+from plausibly.errors import PlausiblyError
+
+MOST_PAIRS = 2**22
+"""Pairs of focal sets in one step. Frames of 64 elements or more, whose masks are slower, get an eighth."""
+MOST_CELLS = 2**27
+"""Focal sets times cases in a result that is much larger than its sources."""
+MOST_WORK = 2**28
+"""Pairs of focal sets over all steps."""
+
+_MANY_CASES = 128
+
+
+class TooMuchWork(PlausiblyError):
+    """A combination whose time or memory would explode."""
+
+
+class Normalised(NamedTuple):
+    """The result of Dempster's rule. A case in total conflict is `dead`, and its masses are NaN."""
+
+    focal: Focal
+    conflict: Floats
+    dead: NDArray[np.bool_]
+
+
+def conjunctive(size: int, sources: Sequence[Focal]) -> Focal:
+    """The product of the sources, with their conflict on the empty set."""
+    plan = _plan(size, sources, keep_empty=True)
+    if plan is None:
+        return _two_at_a_time(size, sources)
+    product = rowwise.multiply(plan, [source.exact for source in sources], sources[0].cases)
+    return Focal.of(masks(plan.sets, size), product)
+
+
+def dempster(size: int, sources: Sequence[Focal]) -> Normalised:
+    """The product of the sources, divided by the mass that survives their conflict."""
+    if plan := _plan(size, sources, keep_empty=False):
+        return follow(size, plan, [source.exact for source in sources], sources[0].cases)
+    if closed := disjoint.multiply(size, sources):
+        return normalise(size, closed[0])._replace(conflict=closed[1])
+    return normalise(size, _two_at_a_time(size, sources))
+
+
+def recipe_for(
+    size: int, sets: tuple[rowwise.Sets, ...], cases: int, keep_empty: bool
+) -> rowwise.Recipe | None:
+    """The row-by-row recipe, where that is the quickest path."""
+    if cases < _MANY_CASES and len(sets) > 32:
+        return None
+    plan = rowwise.recipe(size, sets, keep_empty, _most_rowwise_pairs(size, cases))
+    if plan:
+        _check_cells(len(plan.sets), cases, sum(map(len, sets)))
+    return plan
+
+
+def follow(size: int, plan: rowwise.Recipe, sources: Sequence[Floats | Wide], cases: int) -> Normalised:
+    """Dempster's rule by a recipe that leaves out the empty set."""
+    focal, surviving, dead = _divide(
+        size, masks(plan.sets, size), rowwise.multiply(plan, sources, cases), cases
+    )
+    conflict = 1 - surviving
+    conflict *= conflict > 4 * EPSILON * len(sources)
+    return Normalised(focal, np.abs(conflict, out=conflict), dead)
+
+
+def normalise(size: int, focal: Focal) -> Normalised:
+    """The masses of the non-empty sets, divided by their sum (never by 1 − K, which cancels)."""
+    kept = focal.rows(slice(1, None)) if focal.sets[0] == 0 else focal
+    result, surviving, dead = _divide(size, kept.sets, kept.wide or kept.masses.copy(), focal.cases)
+    empty = focal.mass_of(0)
+    return Normalised(result, np.where(empty < 0.5, empty, 1 - surviving), dead)
+
+
+def _divide(
+    size: int, sets: Masks, masses: Floats | Wide, cases: int
+) -> tuple[Focal, Floats, NDArray[np.bool_]]:
+    """Divide by the total, in place. Also the total, and where it is zero."""
+    if not len(sets):
+        sets, masses = masks([whole(size)], size), np.zeros((1, cases))
+    with np.errstate(invalid="ignore", under="ignore"):
+        if isinstance(masses, Wide):
+            total = masses.total()
+            return Focal.of(sets, masses / total), total.floats(), total.mantissa == 0
+        surviving = masses.sum(axis=0)
+        masses /= surviving
+    return Focal(sets, masses), surviving, surviving == 0
+
+
+def _most_rowwise_pairs(size: int, cases: int) -> int:
+    return 128 if cases < _MANY_CASES else min(2**16, 8 * size << size)
+
+
+def _plan(size: int, sources: Sequence[Focal], keep_empty: bool) -> rowwise.Recipe | None:
+    cases = sources[0].cases
+    if len(sources[0].sets) * len(sources[-1].sets) > _most_rowwise_pairs(size, cases):
+        return None
+    return recipe_for(size, tuple(tuple(source.sets.tolist()) for source in sources), cases, keep_empty)
+
+
+def _two_at_a_time(size: int, sources: Sequence[Focal]) -> Focal:
+    # Sources that rule something out go first, since they keep the number of sets down.
+    product, *others = sorted(sources, key=lambda source: source.sets[-1] == whole(size))
+    given = sum(len(source.sets) for source in sources)
+    if product.cases > 8:
+        # Find an explosion from the sets alone, before any memory goes on masses.
+        sets = product.sets
+        for done, source in enumerate(others):
+            runs = _meetings(size, sets, source.sets, len(others) - done)
+            sets = np.arange(1 << size) if runs is None else runs.sets
+            _check_cells(len(sets), product.cases, given)
+    for done, source in enumerate(others):
+        runs = _meetings(size, product.sets, source.sets, len(others) - done)
+        product = (
+            mobius.multiply(size, product, source) if runs is None else pairs.multiply(product, source, runs)
+        )
+    return product
+
+
+def _meetings(size: int, first: Masks, second: Masks, steps_left: int) -> Runs | None:
+    """The intersections of all pairs, or None where the Möbius transform is quicker."""
+    count = len(first) * len(second)
+    slowness = 8 if first.dtype == object else 1
+    if size <= mobius.MOST_ELEMENTS and count > min(MOST_PAIRS, max(1024, size << size)):
+        return None
+    if count * slowness > MOST_PAIRS or count * slowness * steps_left > MOST_WORK:
+        raise _explosion(f"{len(first):,} focal sets would have to be crossed with {len(second):,} more")
+    return pairs.meetings(first, second)
+
+
+def _check_cells(sets: int, cases: int, given: int) -> None:
+    if sets * cases > MOST_CELLS and sets > given:
+        raise _explosion(f"each of {cases:,} cases would have {sets:,} focal sets")
+
+
+def _explosion(cause: str) -> TooMuchWork:
+    return TooMuchWork(
+        f"The focal sets multiply too fast to combine: {cause}. Use fewer overlapping sets or a coarser frame."
+    )

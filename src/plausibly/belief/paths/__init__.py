@@ -1,0 +1,1 @@
+"""Ways of multiplying mass functions. All give the same answer; `conjunction` picks the quickest."""

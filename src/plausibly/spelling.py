@@ -2,14 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def fold(text: str) -> str:
-    """The spelling under which letter case and outer spaces do not count."""
-    return text.strip().casefold()
+    """The spelling under which letter case, outer spaces and full-width forms do not count."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
 class Names:
@@ -31,9 +34,25 @@ class Names:
         return found[0] if len(found) == 1 else None
 
 
+_comparisons_left: ContextVar[float] = ContextVar("comparisons_left", default=float("inf"))
+
+
+@contextmanager
+def rationed_suggestions() -> Iterator[None]:
+    """Stop suggesting names after a while: many mistakes among many names would take quadratic time."""
+    token = _comparisons_left.set(50_000)
+    try:
+        yield
+    finally:
+        _comparisons_left.reset(token)
+
+
 def nearest(text: str, names: Iterable[str]) -> str | None:
     """The name that `text` is most likely a misspelling of."""
+    if _comparisons_left.get() <= 0:
+        return None
     folded = {fold(name): name for name in names}
+    _comparisons_left.set(_comparisons_left.get() - len(folded))
     close = difflib.get_close_matches(fold(text)[:200], folded, n=1, cutoff=0.5)
     return folded[close[0]] if close else None
 
@@ -57,6 +76,14 @@ def quoted(value: object) -> str:
 
 def listing(items: Iterable[str], most: int = 8) -> str:
     """Items joined by commas, with the number left out when there are many."""
-    every = list(items)
+    every = items if isinstance(items, list) else list(items)
     shown = ", ".join(printable(item) for item in every[:most])
     return shown if len(every) <= most else f"{shown} and {len(every) - most} more"
+
+
+def display_width(text: str) -> int:
+    """How many terminal cells the text takes: two for a Chinese character, none for an accent."""
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

@@ -1,0 +1,125 @@
+"""Stepping through the tokens of one statement."""
+
+import math
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
+
+from plausibly.language.numbers import read_number
+from plausibly.language.tokens import RESERVED, Token
+from plausibly.model import Number, Span, Value
+from plausibly.spelling import quoted
+
+T = TypeVar("T")
+NAMES = ("word", "name")
+
+
+class Mistake(Exception):
+    """A statement that cannot be read. The parser reports it and goes on to the next."""
+
+    def __init__(self, span: Span, message: str, fix: str) -> None:
+        self.span, self.message, self.fix = span, message, fix
+
+
+class Cursor:
+    """The place reached in a statement. `usage` shows the right form when something else is found."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        end = tokens[-1].span.end
+        closed = len(tokens) > 1 and tokens[-1].kind in (".", ";")
+        self._tokens = tokens[: len(tokens) - closed] + [Token("end", "", Span(end, end))] * 3
+        self._index = 0
+        self.usage = ""
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self._tokens[self._index + ahead]
+
+    def take(self) -> Token:
+        self._index += 1
+        return self._tokens[self._index - 1]
+
+    def accept(self, *kinds: str) -> bool:
+        found = self._tokens[self._index].kind in kinds
+        self._index += found
+        return found
+
+    def word(self, ahead: int = 0) -> str:
+        """A bare word in capitals, to compare with the keywords that are not reserved."""
+        token = self.peek(ahead)
+        return token.text.upper() if token.kind == "word" else ""
+
+    def accept_word(self, word: str) -> bool:
+        found = self.word() == word
+        self._index += found
+        return found
+
+    def expect(self, kind: str, wanted: str = "") -> Token:
+        return self.take() if self.peek().kind == kind else self.fail(wanted or f"'{kind}'")
+
+    def since(self, first: Token) -> Span:
+        """The span from `first` to the last token taken."""
+        return Span(first.span.start, self._tokens[self._index - 1].span.end)
+
+    def fail(self, wanted: str) -> NoReturn:
+        token = self.peek()
+        found = "the line ends" if token.kind == "end" else f"found {quoted(token.text)}"
+        raise Mistake(token.span, f"Expected {wanted}, but {found}.", self._advice(token))
+
+    def _advice(self, token: Token) -> str:
+        before = self._tokens[self._index - 1]
+        if token.kind == "stray":
+            if token.text[0] in '"“＂`｀':
+                return "Close the quotation on the same line."
+            return 'Put a name with signs in it in `backticks`, and such a value in "double quotes".'
+        if token.kind == "," and before.kind == self.peek(1).kind == "number":
+            return f"Write decimals with a point. {self.usage}"
+        if token.kind == before.kind == "word":
+            return f"A name with spaces needs `backticks`; or a keyword is missing or misspelt. {self.usage}"
+        return self.usage
+
+    def name(self) -> Token:
+        token = self.peek()
+        if token.kind not in NAMES or not token.text.strip():
+            self.fail("a name")
+        return self.take()
+
+    def number(self, wanted: str = "a number", infinite: bool = False) -> Number:
+        token = self.peek()
+        if infinite and (self.word() in ("INF", "INFINITY") or token[:2] == ("stray", "∞")):
+            return Number(math.inf, "inf", span=self.take().span)
+        value = read_number(self.expect("number", wanted).text)
+        if value is None:
+            fix = "Use a number between 1e-300 and 1e300 in size, or 0, and do not divide by 0."
+            raise Mistake(token.span, f"{quoted(token.text)} cannot be computed with.", fix)
+        return Number(value, token.text, span=token.span)
+
+    def value(self) -> Value:
+        if self.peek().kind == "number":
+            return self.number().value
+        if self.peek().kind not in (*NAMES, "string"):
+            self.fail("a value")
+        return self.take().text
+
+    def member(self) -> Value:
+        """A value inside braces, where even a keyword can only be a value."""
+        return self.take().text if self.peek().text.upper() in RESERVED else self.value()
+
+    def series(self, item: Callable[[], T], closing: str) -> tuple[T, ...]:
+        """Items with commas between them, and the closing bracket."""
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        self.expect(closing, f"',' or '{closing}'")
+        return tuple(items)
+
+    def value_set(self) -> tuple[Value, ...]:
+        self.expect("{")
+        return self.series(self.member, "}")
+
+    def set_relation(self) -> bool | None:
+        """Take IN (True) or NOT IN (False), if one is next."""
+        if self.accept("∈") or self.accept_word("IN"):
+            return True
+        if self.peek().kind == "NOT" and self.word(1) == "IN":
+            self._index += 2
+            return False
+        return False if self.accept("∉") else None

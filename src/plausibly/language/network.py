@@ -1,0 +1,170 @@
+"""A base as a graph: its statements indexed by name, and its conclusions in levels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+from plausibly.language import regions
+from plausibly.language.regions import Region
+from plausibly.language.vocabulary import Vocabulary
+from plausibly.language.writer import write_premise
+from plausibly.model import (
+    Ask,
+    Atom,
+    Interval,
+    Let,
+    Likelihood,
+    Link,
+    Membership,
+    Premise,
+    Prior,
+    Proposition,
+    Rule,
+    Statement,
+    Values,
+    atoms_in,
+)
+
+S = TypeVar("S", bound=Statement)
+
+
+class Network:
+    """Built from any statements, even wrong ones, so that the checks can look at it.
+
+    A *link* is a rule or a likelihood. A *conclusion* here is the name that links lead to.
+    """
+
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.statements = statements
+        self.links = _labelled([s for s in statements if isinstance(s, Link)])
+        self.links_to: dict[str, list[Link]] = {}
+        for link in self.links:
+            self.links_to.setdefault(link.conclusion, []).append(link)
+        self.lets = {let.name: let for let in self.all(Let)}
+        self.values = {values.name: values for values in self.all(Values)}
+        self.asks = {ask.name: ask for ask in self.all(Ask)}
+        self.priors = {prior.subject: prior for prior in self.all(Prior)}
+
+        #: For each conclusion and LET, the names that its premises mention.
+        self.needs = {name: _names([let.premise]) for name, let in self.lets.items()}
+        self.needs |= {name: _names(link.premise for link in links) for name, links in self.links_to.items()}
+        #: Conclusions and LETs, each after all that it needs. Those on or behind a cycle are left out.
+        self.order = self._sorted()
+
+        #: The distinct atoms that links reach, by name; and those together with the atoms of WHEN.
+        self.evidence = self.atoms_under(link.premise for link in self.links)
+        guards = self.atoms_under(ask.when for ask in self.asks.values() if ask.when)
+        self.atoms = self.evidence | {
+            name: list(dict.fromkeys(self.evidence.get(name, []) + atoms)) for name, atoms in guards.items()
+        }
+        self.input_names = [name for name in self.atoms if name not in self.links_to]
+
+    def all(self, kind: type[S]) -> list[S]:
+        """The statements of one kind, in the order of the file."""
+        return [statement for statement in self.statements if isinstance(statement, kind)]
+
+    def setting(self, kind: type[S]) -> S | None:
+        """The statement of a kind that a base has once, if it is there."""
+        return next(iter(self.all(kind)), None)
+
+    @property
+    def premises(self) -> list[Premise]:
+        """Every premise that is written: in links, LETs and WHENs."""
+        guards = [ask.when for ask in self.all(Ask) if ask.when]
+        return [link.premise for link in self.links] + [let.premise for let in self.all(Let)] + guards
+
+    def opened(self, premise: Premise) -> Premise:
+        """What a LET name stands for; any other premise as it is."""
+        for _ in self.lets:
+            if not (isinstance(premise, Proposition) and premise.name in self.lets):
+                break
+            premise = self.lets[premise.name].premise
+        return premise
+
+    def atoms_under(self, premises: Iterable[Premise]) -> dict[str, list[Atom]]:
+        """The distinct atoms of some premises, with LET names opened, by name."""
+        found: dict[str, list[Atom]] = {}
+        seen: set[Atom] = set()
+        stack = [atom for premise in premises for atom in atoms_in(premise)][::-1]
+        while stack:
+            if (atom := stack.pop()) in seen:
+                continue
+            seen.add(atom)
+            if atom.name in self.lets:
+                stack += atoms_in(self.lets[atom.name].premise)[::-1]
+            else:
+                found.setdefault(atom.name, []).append(atom)
+        return found
+
+    def _sorted(self) -> list[str]:
+        users: dict[str, list[str]] = {name: [] for name in self.needs}
+        waiting = dict.fromkeys(self.needs, 0)
+        for name, needed in self.needs.items():
+            for other in filter(users.__contains__, needed):
+                users[other].append(name)
+                waiting[name] += 1
+        order = [name for name, count in waiting.items() if not count]
+        for name in order:
+            for user in users[name]:
+                waiting[user] -= 1
+                if not waiting[user]:
+                    order.append(user)
+        return order
+
+    @cached_property
+    def levels(self) -> list[list[str]]:
+        """Conclusions by depth: each level needs only the inputs and the levels before it."""
+        depth: dict[str, int] = {}
+        for name in self.order:
+            depth[name] = max(depth.get(other, 0) for other in self.needs[name]) + (name in self.links_to)
+        levels: list[list[str]] = [[] for _ in range(max(depth.values(), default=0))]
+        for name in self.links_to:
+            levels[depth[name] - 1].append(name)
+        return levels
+
+    @cached_property
+    def vocabularies(self) -> dict[str, Vocabulary]:
+        """The values of each variable that has VALUES, or that is tested against a word."""
+        found = {}
+        for name, atoms in self.atoms.items():
+            tested = [value for atom in atoms if isinstance(atom, Membership) for value in atom.values]
+            if name not in self.values and any(isinstance(value, str) for value in tested):
+                found[name] = Vocabulary(tested)
+        return found | {name: Vocabulary(declared.values) for name, declared in self.values.items()}
+
+    def region(self, test: Interval | Membership) -> Region:
+        """The measurements, or the codes of values, for which a test holds."""
+        if isinstance(test, Interval):
+            return regions.of_interval(test)
+        if (vocabulary := self.vocabularies.get(test.name)) is None:
+            return sorted((value, value) for value in test.members if not isinstance(value, str))
+        codes = {vocabulary.codes[value] for value in map(vocabulary.find, test.values) if value is not None}
+        return sorted((code, code) for code in codes)
+
+    def domain(self, name: str) -> Region:
+        """The measurements, or the codes of values, that a variable can have."""
+        if name not in self.values:
+            return regions.EVERYWHERE
+        return sorted((code, code) for code in self.vocabularies[name].codes.values())
+
+
+def _names(premises: Iterable[Premise]) -> list[str]:
+    return list(dict.fromkeys(atom.name for premise in premises for atom in atoms_in(premise)))
+
+
+def _labelled(links: list[Link]) -> list[Link]:
+    taken = {link.label for link in links}
+
+    def label(position: int, link: Link) -> str:
+        if isinstance(link, Likelihood):
+            return write_premise(link.premise)
+        name = f"r{position}"
+        while name in taken:
+            name += "'"
+        return name
+
+    return [
+        link if isinstance(link, Rule) and link.label else replace(link, label=label(position, link))
+        for position, link in enumerate(links, 1)
+    ]

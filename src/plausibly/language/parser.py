@@ -1,0 +1,222 @@
+"""Reading a whole base. A broken statement is reported, and the rest are still read."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from plausibly.language import tokens
+from plausibly.language.cursor import NAMES, Cursor, Mistake
+from plausibly.language.premises import read_premise
+from plausibly.language.rules import read_rule
+from plausibly.language.tokens import CHINESE_KEYWORDS, Token
+from plausibly.model import (
+    NOWHERE,
+    Ask,
+    Combine,
+    Expect,
+    FrameSize,
+    Given,
+    Let,
+    Likelihood,
+    MethodChoice,
+    Prior,
+    Start,
+    Statement,
+    Threshold,
+    Value,
+    Values,
+)
+from plausibly.problems import Flaw, error
+from plausibly.spelling import nearest, quoted
+
+MAX_SIZE = 10_000_000
+MAX_STATEMENTS = 100_000
+MAX_BROKEN = 1_000
+ANSWER_FORMS = ("C", "P", "CF", "CER", "F")
+_UNSPACED = re.compile("|".join(f"{word}.|.{word}" for word in CHINESE_KEYWORDS))
+
+
+@dataclass
+class Parsed:
+    """The statements that could be read, the errors, and the words of the statements that could not."""
+
+    statements: list[Statement] = field(default_factory=list)
+    flaws: list[Flaw] = field(default_factory=list)
+    unread_words: set[str] = field(default_factory=set)
+
+
+def parse_statements(text: str) -> Parsed:
+    # Counting the lines first makes the refusal quick.
+    if len(text) > MAX_SIZE or len(re.findall(r"(?m)^[^\s#]", text)) > MAX_STATEMENTS:
+        return _too_large()
+    parsed = Parsed()
+    for statement in tokens.statements(text):
+        if len(parsed.statements) == MAX_STATEMENTS:
+            return _too_large()
+        if len(parsed.flaws) == MAX_BROKEN:
+            message = f"Reading stopped here, after {MAX_BROKEN:,} broken statements."
+            return Parsed([], [*parsed.flaws, error("limit", statement[0].span, message, "Is this a .rules file?")])
+        try:
+            parsed.statements.append(_statement(statement))
+        except Mistake as mistake:
+            parsed.flaws.append(_explained(mistake, statement, text))
+            parsed.unread_words.update(token.text for token in statement)
+    return parsed
+
+
+def _too_large() -> Parsed:
+    message = f"A base may have {MAX_STATEMENTS:,} statements and {MAX_SIZE:,} characters at most."
+    return Parsed([], [error("limit", NOWHERE, message, "Split it into several bases.")])
+
+
+def _explained(mistake: Mistake, statement: list[Token], text: str) -> Flaw:
+    """Name the likelier cause where the first unexpected token is only a symptom."""
+    span, fix = mistake.span, mistake.fix
+    if any(token.kind in ("word", "stray") and _UNSPACED.search(token.text) for token in statement):
+        fix = f"Put spaces around the keywords (关键词两边要加空格): 如果 发烧 且 咳嗽 则 感冒 (0.8). {fix}"
+    elif re.search(r"[\r\n]\s*\Z", text[max(statement[0].span.start, span.start - 200) : span.start]):
+        fix = f"An indented line continues the one above: start a new statement at the margin. {fix}"
+    return error("syntax", span, mistake.message, fix)
+
+
+def _statement(line: list[Token]) -> Statement:
+    cursor = Cursor(line)
+    keyword, second = cursor.word(), cursor.peek(1).kind
+    statement: Statement
+    if line[0].kind == "IF" or second == ":" or any(token.kind == "THEN" for token in line[:-1]):
+        statement = read_rule(cursor)
+    elif (key := "|" if line[0].kind == "|" else keyword + "(" * (second == "(")) in _READERS:
+        reader, example = _READERS[key]
+        cursor.usage = f"For example: {example}"
+        statement = reader(cursor, cursor.take())
+    else:
+        guess = nearest(keyword, [word for word in (*_READERS, "IF") if word.isalpha()])
+        fix = f"Did you mean {guess}?" if guess else "Start a rule with IF, an answer with GIVEN, a comment with #."
+        raise Mistake(line[0].span, f"No statement starts with {quoted(line[0].text)}.", fix)
+    cursor.expect("end", "the end of the statement")
+    return statement
+
+
+def _assigned_name(cursor: Cursor) -> str:
+    name = cursor.name().text
+    cursor.expect("=")
+    return name
+
+
+def _method(cursor: Cursor, first: Token) -> Statement:
+    cursor.accept("=")
+    return MethodChoice(cursor.name().text.lower(), span=cursor.since(first))
+
+
+def _combine(cursor: Cursor, first: Token) -> Statement:
+    cursor.accept("=")
+    return Combine(cursor.name().text.lower(), span=cursor.since(first))
+
+
+def _threshold(cursor: Cursor, first: Token) -> Statement:
+    cursor.accept("=")
+    return Threshold(cursor.number(), span=cursor.since(first))
+
+
+def _let(cursor: Cursor, first: Token) -> Statement:
+    return Let(_assigned_name(cursor), read_premise(cursor), span=cursor.since(first))
+
+
+def _values(cursor: Cursor, first: Token) -> Statement:
+    def member() -> Value | None:
+        return None if cursor.accept("...") else cursor.member()
+
+    name = _assigned_name(cursor)
+    cursor.expect("{")
+    if cursor.peek().kind == "...":
+        cursor.fail("a value")
+    members = cursor.series(member, "}")
+    values = tuple(value for value in members if value is not None)
+    if None in members[:-1]:
+        raise Mistake(cursor.since(first), "'...' can only end the list.", "Write every value out.")
+    return Values(name, values, None in members, span=cursor.since(first))
+
+
+def _ask(cursor: Cursor, first: Token) -> Statement:
+    name = cursor.name().text
+    question = cursor.expect("string", "the question in double quotes").text
+    cost = cursor.number() if cursor.accept_word("COST") else None
+    when = read_premise(cursor) if cursor.accept_word("WHEN") else None
+    if cost is None and cursor.accept_word("COST"):
+        cost = cursor.number()
+    return Ask(name, question, cost, when, span=cursor.since(first))
+
+
+def _given(cursor: Cursor, first: Token) -> Statement:
+    if cursor.word() in ANSWER_FORMS and cursor.peek(1).kind == "(":
+        return _textbook_given(cursor, cursor.take(), first)
+    return Given(_assigned_name(cursor), _answer(cursor), span=cursor.since(first))
+
+
+def _textbook_given(cursor: Cursor, form: Token, first: Token | None = None) -> Statement:
+    cursor.take()
+    name = cursor.name().text
+    if cursor.accept("|"):
+        cursor.name()
+    cursor.expect(")")
+    cursor.expect("=")
+    return Given(name, _answer(cursor), form.text.upper(), span=cursor.since(first or form))
+
+
+def _answer(cursor: Cursor) -> str:
+    if cursor.peek().kind not in (*NAMES, "string", "number", "?"):
+        cursor.fail("an answer")
+    return cursor.take().text
+
+
+def _expect(cursor: Cursor, first: Token) -> Statement:
+    return Expect(_assigned_name(cursor), cursor.number(), span=cursor.since(first))
+
+
+def _probability(cursor: Cursor, first: Token) -> Statement:
+    cursor.take()
+    subject = read_premise(cursor)
+    condition = None
+    if cursor.accept("|"):
+        if cursor.peek().kind == "NOT":
+            fix = "Give the alternative a name and a prior of its own: P(healthy) = 0.7, P(fever | healthy) = 0.2."
+            raise Mistake(cursor.peek().span, "A likelihood is given under a named hypothesis.", fix)
+        condition = cursor.name()
+    cursor.expect(")")
+    cursor.expect("=")
+    probability = cursor.number()
+    if condition is None:
+        return Prior(subject, probability, span=cursor.since(first))
+    return Likelihood(subject, condition.text, probability, "", condition.span, span=cursor.since(first))
+
+
+def _start(cursor: Cursor, first: Token) -> Statement:
+    cursor.take()
+    name = cursor.name().text
+    cursor.expect(")")
+    cursor.expect("=")
+    return Start(name, cursor.number(), span=cursor.since(first))
+
+
+def _frame_size(cursor: Cursor, first: Token) -> Statement:
+    if not any(cursor.accept_word(letter) for letter in ("U", "Ω", "\u2126", "Θ")):
+        cursor.fail("U, Ω or Θ")
+    cursor.expect("|")
+    cursor.expect("=")
+    return FrameSize(cursor.number(), span=cursor.since(first))
+
+
+_READERS: dict[str, tuple[Callable[[Cursor, Token], Statement], str]] = {
+    "METHOD": (_method, "METHOD cf"),
+    "COMBINE": (_combine, "COMBINE emycin"),
+    "THRESHOLD": (_threshold, "THRESHOLD 0.2"),
+    "LET": (_let, "LET hot = temperature > 38"),
+    "VALUES": (_values, "VALUES rock = {granite, shale}"),
+    "ASK": (_ask, 'ASK fever "Is there a fever?" COST 2 WHEN cough'),
+    "GIVEN": (_given, "GIVEN fever = yes"),
+    "EXPECT": (_expect, "EXPECT flu = 0.25, or EXPECT `fault=gear` = 0.25"),
+    "P(": (_probability, "P(flu) = 0.3, or P(fever | flu) = 0.9"),
+    "CF0(": (_start, "CF0(flu) = 0.3"),
+    "|": (_frame_size, "|U| = 20"),
+    **{f"{form}(": (_textbook_given, "C(E1|S1) = 2, or CF(E1) = 0.8") for form in ANSWER_FORMS if form != "P"},
+}

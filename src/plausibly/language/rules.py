@@ -1,0 +1,103 @@
+"""Reading a rule, in the shape of any method."""
+
+from plausibly.language.cursor import Cursor, Mistake
+from plausibly.language.premises import read_premise
+from plausibly.language.tokens import Token
+from plausibly.model import Certainty, Number, Ratios, Rule, Strength, Support, Value
+
+_USAGE = "A rule reads IF E THEN H (0.8), IF E THEN (2, 0.001) H, or IF E THEN B = {b1, b2} CF = {0.3, 0.5}."
+
+
+def read_rule(cursor: Cursor) -> Rule:
+    cursor.usage = _USAGE
+    first = cursor.peek()
+    label = ""
+    if cursor.peek(1).kind == ":":
+        label = cursor.take().text if first.kind == "number" else cursor.name().text
+        cursor.take()
+    cursor.accept("IF")
+    premise = read_premise(cursor)
+    if cursor.peek(1).kind == "THEN":
+        cursor.accept(",")
+    cursor.expect("THEN", "AND, OR or THEN")
+    strength: Strength
+    if cursor.peek().kind == "(":
+        conclusion, strength = _ratios(cursor)
+    else:
+        conclusion = cursor.name()
+        has_factor = cursor.peek().kind in ("(", "end") or cursor.word() == "CF"
+        strength = _certainty(cursor) if has_factor else _support(cursor)
+    return Rule(premise, conclusion.text, strength, label, conclusion.span, span=cursor.since(first))
+
+
+def _named_number(cursor: Cursor, name: str, infinite: bool = False) -> Number:
+    """A number that may have its name before it: `0.8`, `CF 0.8` or `CF = 0.8`."""
+    if cursor.accept_word(name):
+        cursor.accept("=")
+    return cursor.number(f"a number for {name}", infinite)
+
+
+def _ratios(cursor: Cursor) -> tuple[Token, Ratios]:
+    first = cursor.take()
+    ls = _named_number(cursor, "LS", infinite=True)
+    cursor.expect(",", "a comma and LN")
+    ln = _named_number(cursor, "LN", infinite=True)
+    cursor.expect(")")
+    span, conclusion, prior = cursor.since(first), cursor.name(), None
+    if cursor.accept("("):
+        prior = cursor.number("the prior")
+        cursor.expect(")")
+    return conclusion, Ratios(ls, ln, prior, span=span)
+
+
+def _certainty(cursor: Cursor) -> Certainty:
+    first = cursor.peek()
+    if cursor.word() == "CF":
+        return Certainty(_named_number(cursor, "CF"), span=cursor.since(first))
+    cursor.expect("(", "the rule's strength")
+    numbers: dict[str, Number] = {}
+    while not numbers or cursor.accept(","):
+        token = cursor.peek()
+        name = cursor.word() if cursor.word() in ("MB", "MD") else "Λ" if numbers else "CF"
+        if name in numbers or (name != "Λ" and "CF" in numbers):
+            fix = "Write (0.8), (0.8, 0.3) with a threshold, or (MB 0.8, MD 0.01). Decimals take a point."
+            raise Mistake(token.span, "This rule has one number too many.", fix)
+        numbers[name] = _named_number(cursor, name)
+    cursor.expect(")")
+    cf, mb, md, threshold = (numbers.get(name) for name in ("CF", "MB", "MD", "Λ"))
+    if cf and threshold and cf.text in ("0", "-0") and threshold.span.start == cf.span.end + 1:
+        message = f"({cf.text},{threshold.text}) looks like a decimal comma."
+        raise Mistake(cursor.since(first), message, f"Write ({cf.text}.{threshold.text}).")
+    return Certainty(cf, mb, md, threshold, span=cursor.since(first))
+
+
+def _support(cursor: Cursor) -> Support:
+    first = cursor.peek()
+    sets: tuple[tuple[Value, ...], ...]
+    inside = cursor.set_relation()
+    if inside is not None:
+        sets = (cursor.value_set(),)
+    elif cursor.accept("!="):
+        inside, sets = False, ((cursor.value(),),)
+    else:
+        cursor.expect("=", "the rule's strength")
+        members = cursor.value_set() if cursor.peek().kind == "{" else (cursor.value(),)
+        inside, sets = True, tuple((member,) for member in members)
+    cursor.accept(",")
+    factors = _factors(cursor)
+    if len(factors) != len(sets):
+        message = f"There must be one factor for each set: here {len(sets)}, not {len(factors)}."
+        fix = "Write B = {b1, b2} CF = {0.3, 0.5} for a factor each, or B IN {b1, b2} (0.7) for one on the set."
+        raise Mistake(cursor.since(first), message, fix)
+    return Support(sets, factors, not inside, span=cursor.since(first))
+
+
+def _factors(cursor: Cursor) -> tuple[Number, ...]:
+    if cursor.accept_word("CF"):
+        cursor.accept("=")
+        if cursor.peek().kind == "number":
+            return (cursor.number(),)
+    if cursor.accept("{"):
+        return cursor.series(cursor.number, "}")
+    cursor.expect("(", "the rule's factors")
+    return cursor.series(cursor.number, ")")

@@ -1,0 +1,56 @@
+"""The words that answer a question: yes, no, unknown, and the values of a variable."""
+
+from collections.abc import Iterable
+
+from plausibly.language.numbers import read_number
+from plausibly.model import Value, number_text, value_text
+from plausibly.spelling import Names, fold
+
+TRUTH = {
+    **dict.fromkeys(("yes", "y", "true", "是", "有", "真"), True),
+    **dict.fromkeys(("no", "n", "false", "否", "无", "假", "不是", "没有"), False),
+}
+UNKNOWN = frozenset(
+    ("", "?", "unknown", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "none", "null", "未知", "不知道", "不详")
+)
+
+
+def truth(answer: Value | bool) -> bool | None:
+    """Whether an answer means yes or no, as a word or as 1 or 0."""
+    if isinstance(answer, str):
+        return TRUTH.get(fold(answer), {1.0: True, 0.0: False, None: None}.get(read_number(answer)))
+    return bool(answer) if answer in (0, 1) else None
+
+
+class Vocabulary:
+    """The values of a variable, each with a code. Values that are all numbers are their own codes."""
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        self.values = tuple(dict.fromkeys(values))
+        self.numeric = not any(isinstance(value, str) for value in self.values)
+        self.codes = {value: float(value if self.numeric else i) for i, value in enumerate(self.values)}
+        self._words = Names(value for value in self.values if isinstance(value, str))
+        self._by_number: dict[float | None, list[Value]] = {}
+        for value in self.values:
+            self._by_number.setdefault(read_number(value) if isinstance(value, str) else value, []).append(value)
+        # TRUE answers `smoker = yes`, but yes does not answer `axis = y`.
+        self._two_way = all(truth(value) is not None for value in self.values)
+
+    def candidates(self, answer: Value | bool) -> list[Value]:
+        """Every value that an answer could mean: by its spelling, else as a number, else as yes or no."""
+        found: list[Value] = []
+        if isinstance(answer, str):
+            found += self._words.candidates(answer)
+            if not found and (number := read_number(answer)) is not None:
+                # The code "007" is not the text 7.
+                found += [v for v in self._by_number.get(number, []) if value_text(v) == number_text(number)]
+        elif not isinstance(answer, bool):
+            found += [answer] if answer in self.codes else self._by_number.get(answer, [])
+        if not found and self._two_way and truth(answer) is not None:
+            found += [value for value in self.values if truth(value) == truth(answer)]
+        return found
+
+    def find(self, answer: Value) -> Value | None:
+        """The one value that an answer means, if there is one."""
+        found = self.candidates(answer)
+        return found[0] if len(found) == 1 else None

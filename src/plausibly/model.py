@@ -1,0 +1,256 @@
+"""What a `.rules` file says, as immutable data. Every piece knows where it was written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Value = str | float
+
+
+class Span(NamedTuple):
+    """A stretch of the source text, by character offsets."""
+
+    start: int
+    end: int
+
+
+NOWHERE = Span(0, 0)
+
+
+@dataclass(frozen=True)
+class Node:
+    """Anything that is written in a file. Its place takes no part in comparisons."""
+
+    span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    """A number, and its spelling if it came from a file."""
+
+    value: float
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Proposition(Node):
+    """A bare name: a yes/no input, a conclusion or a `LET`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Interval(Node):
+    """`age > 55` or `40 <= age < 60`. A bound of None is absent."""
+
+    name: str
+    low: Number | None = None
+    high: Number | None = None
+    low_included: bool = False
+    high_included: bool = False
+
+
+@dataclass(frozen=True)
+class Membership(Node):
+    """`rock = granite` or `rock IN {granite, gneiss}`. `!=` is the `Not` of one."""
+
+    name: str
+    values: tuple[Value, ...] = field(compare=False)
+    members: frozenset[Value] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "members", frozenset(self.values))
+
+
+@dataclass(frozen=True)
+class Ramp(Node):
+    """A degree that runs in a line from 0 at `zero` to 1 at `one`."""
+
+    name: str
+    zero: Number
+    one: Number
+
+
+@dataclass(frozen=True)
+class Not(Node):
+    part: "Premise"
+
+
+@dataclass(frozen=True)
+class And(Node):
+    parts: tuple["Premise", ...]
+
+
+@dataclass(frozen=True)
+class Or(Node):
+    parts: tuple["Premise", ...]
+
+
+@dataclass(frozen=True)
+class Weighted(Node):
+    """`E1 (0.6) AND E2 (0.4)`."""
+
+    parts: tuple["Premise", ...]
+    weights: tuple[Number, ...]
+
+
+Atom = Proposition | Interval | Membership | Ramp
+Premise = Atom | Not | And | Or | Weighted
+
+
+@dataclass(frozen=True)
+class Ratios(Node):
+    """`(LS, LN)`, and the conclusion's prior where it is written inline."""
+
+    ls: Number
+    ln: Number
+    prior: Number | None = None
+
+
+@dataclass(frozen=True)
+class Certainty(Node):
+    """Either `cf`, or one or both of `mb` and `md`; and the rule's own threshold λ."""
+
+    cf: Number | None = None
+    mb: Number | None = None
+    md: Number | None = None
+    threshold: Number | None = None
+
+
+@dataclass(frozen=True)
+class Support(Node):
+    """A factor for each set of values; with `negated`, for the complement of the one set."""
+
+    sets: tuple[tuple[Value, ...], ...]
+    factors: tuple[Number, ...]
+    negated: bool = False
+
+
+Strength = Ratios | Certainty | Support
+
+
+@dataclass(frozen=True)
+class Rule(Node):
+    premise: Premise
+    conclusion: str
+    strength: Strength
+    label: str = field(default="", compare=False)
+    conclusion_span: Span = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Likelihood(Node):
+    """`P(premise | conclusion) = probability`: the rule of the `bayes` method."""
+
+    premise: Premise
+    conclusion: str
+    probability: Number
+    label: str = field(default="", compare=False)
+    conclusion_span: Span = field(default=NOWHERE, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Prior(Node):
+    subject: Premise
+    probability: Number
+
+
+@dataclass(frozen=True)
+class Let(Node):
+    name: str
+    premise: Premise
+
+
+@dataclass(frozen=True)
+class Values(Node):
+    """The values of a variable. In an `open` list, which ends in `...`, any other answer is unknown."""
+
+    name: str
+    values: tuple[Value, ...]
+    open: bool = False
+
+
+@dataclass(frozen=True)
+class Ask(Node):
+    name: str
+    question: str
+    cost: Number | None = None
+    when: Premise | None = None
+
+
+@dataclass(frozen=True)
+class Given(Node):
+    """An answer. `form` is the function written around the name (`C`, `P`, `CF`, `CER`, `F`), if any."""
+
+    name: str
+    answer: str
+    form: str = ""
+
+
+@dataclass(frozen=True)
+class Expect(Node):
+    name: str
+    value: Number
+
+
+@dataclass(frozen=True)
+class MethodChoice(Node):
+    name: str
+
+
+@dataclass(frozen=True)
+class Combine(Node):
+    name: str
+
+
+@dataclass(frozen=True)
+class Threshold(Node):
+    level: Number
+
+
+@dataclass(frozen=True)
+class Start(Node):
+    """`CF0(name) = cf`."""
+
+    name: str
+    cf: Number
+
+
+@dataclass(frozen=True)
+class FrameSize(Node):
+    size: Number
+
+
+Link = Rule | Likelihood
+Setting = MethodChoice | Combine | Threshold | FrameSize
+Statement = Link | Prior | Let | Values | Ask | Given | Expect | Start | Setting
+
+
+def parts_of(premise: Premise) -> tuple[Premise, ...]:
+    """The premises directly inside this one."""
+    if isinstance(premise, Atom):
+        return ()
+    return (premise.part,) if isinstance(premise, Not) else premise.parts
+
+
+def walk(premise: Premise) -> Iterator[Premise]:
+    """A premise and all that is written inside it, left to right."""
+    stack = [premise]
+    while stack:
+        yield (part := stack.pop())
+        stack.extend(reversed(parts_of(part)))
+
+
+def atoms_in(premise: Premise) -> list[Atom]:
+    """The atoms as written: a `LET` name is not opened."""
+    return [part for part in walk(premise) if isinstance(part, Atom)]
+
+
+def number_text(number: float) -> str:
+    """The shortest spelling that reads back as the same number."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def value_text(value: Value) -> str:
+    """A category value as people read it."""
+    return value if isinstance(value, str) else number_text(value)

@@ -1,5 +1,49 @@
 """Conclusions from uncertain evidence, with every step shown."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from plausibly.errors import Contradiction, PlausiblyError
 
-__all__ = ["Contradiction", "PlausiblyError"]
+if TYPE_CHECKING:
+    from plausibly.base import Base, load, parse
+    from plausibly.checks import check
+    from plausibly.engine.outcome import Conclusion
+    from plausibly.problems import Problem, RulesError
+    from plausibly.result import Result
+
+# Loaded on first use, so that each part of the package costs only those who need it.
+_HOMES = {
+    "Base": "base",
+    "load": "base",
+    "parse": "base",
+    "check": "checks",
+    "Conclusion": "engine.outcome",
+    "Problem": "problems",
+    "RulesError": "problems",
+    "Result": "result",
+}
+
+__all__ = [
+    "Base",
+    "Conclusion",
+    "Contradiction",
+    "PlausiblyError",
+    "Problem",
+    "Result",
+    "RulesError",
+    "check",
+    "load",
+    "parse",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'plausibly' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"plausibly.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -10,6 +10,4 @@ _MODULES = {"geo": ("rasterio", "pyogrio"), "web": ("fastapi", "uvicorn"), "dask
 def require(extra: str) -> None:
     """Say how to install an extra if it is missing."""
     if not all(find_spec(module) for module in _MODULES[extra]):
-        raise PlausiblyError(
-            f'This needs the "{extra}" extra. In the Plausibly folder, run: pip install ".[{extra}]"'
-        )
+        raise PlausiblyError(f'This needs the "{extra}" extra. In the Plausibly folder, run: pip install ".[{extra}]"')

@@ -1,0 +1,48 @@
+"""Array types, and reducing groups of rows with few NumPy calls."""
+
+from collections.abc import Sequence
+from itertools import accumulate, groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Index = NDArray[np.intp]
+
+# Below this many cases the cost of a NumPy call outweighs that of reduceat's strided reads.
+_FEW_CASES = 8
+
+
+class Segments:
+    """Consecutive groups of rows, none of them empty. Sort them by size: equal neighbours share one call."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self._bounds = [0, *accumulate(sizes)]
+        self._starts = np.array(self._bounds[:-1], dtype=np.intp)
+        self._runs: list[tuple[slice, slice, int]] = []
+        for size, run in groupby(range(len(sizes)), key=sizes.__getitem__):
+            members = list(run)
+            first, end = members[0], members[-1] + 1
+            self._runs.append((slice(first, end), slice(self._bounds[first], self._bounds[end]), size))
+
+    def rows(self, group: int) -> slice:
+        """The rows of one group."""
+        return slice(self._bounds[group], self._bounds[group + 1])
+
+    def reduce(self, operation: np.ufunc, rows: Array, out: Array | None = None) -> Array:
+        """One row for each group."""
+        cases = rows.shape[1]
+        if cases < _FEW_CASES:
+            return operation.reduceat(rows, self._starts, 0, None, out)
+        out = np.empty((len(self._starts), cases)) if out is None else out
+        for groups, members, size in self._runs:
+            operation.reduce(rows[members].reshape(-1, size, cases), axis=1, out=out[groups])
+        return out
+
+
+def column(values: Sequence[float | Array]) -> Array:
+    """Numbers as a column that broadcasts over cases. One may be an array, with a value for each case."""
+    if any(isinstance(value, np.ndarray) for value in values):
+        return np.stack(np.broadcast_arrays(*values)).astype(np.float64, copy=False)
+    return np.array(values, dtype=np.float64).reshape(-1, 1)

@@ -1,0 +1,121 @@
+"""The public face: load a base, work a case, score many."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from plausibly.checks import Examination, compiled
+from plausibly.engine import Plan
+from plausibly.engine.batch import OnContradiction, score_arrays
+from plausibly.engine.inputs import Input
+from plausibly.errors import Contradiction, PlausiblyError
+from plausibly.files import StrPath, decode, read_bytes, write_text
+from plausibly.language.parser import MAX_SIZE
+from plausibly.problems import Problem, Source
+from plausibly.result import Result
+
+
+def read_rules(path: StrPath, encoding: str | None = None) -> str:
+    """The text of a `.rules` file."""
+    return decode(read_bytes(path, MAX_SIZE), str(path), encoding)
+
+
+def load(path: StrPath, encoding: str | None = None) -> "Base":
+    """Read a `.rules` file saved as UTF-8, UTF-16 or GB18030. Errors in it raise `RulesError`."""
+    return parse(read_rules(path, encoding), str(path))
+
+
+def parse(text: str, name: str = "<text>") -> "Base":
+    """Read a base from text. `name` stands for it in messages."""
+    if not isinstance(text, str):
+        raise PlausiblyError("parse takes the text of a base. For a file, use load.")
+    return Base(Examination(Source(text.removeprefix("\ufeff"), name)).plan())
+
+
+def _unpickled(source: Source) -> "Base":
+    return Base(compiled(source))
+
+
+class Base:
+    """A checked and compiled knowledge base. Get one from `load` or `parse`; it never changes."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.plan.source,)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.plan.network.links)} rules, {len(self.inputs)} inputs, {len(self.conclusions)} conclusions"
+        return f"<Base {self.plan.source.name!r}: {self.method}, {sizes}>"
+
+    @property
+    def text(self) -> str:
+        """The source, comments and all."""
+        return self.plan.source.text
+
+    @property
+    def method(self) -> str:
+        """`bayes`, `prospector`, `cf` or `ds`."""
+        return self.plan.method.name
+
+    @property
+    def inputs(self) -> Mapping[str, Input]:
+        """What can be answered, by name."""
+        return self.plan.inputs
+
+    @property
+    def conclusions(self) -> tuple[str, ...]:
+        """The names of the conclusions, in the order of the file."""
+        return self.plan.conclusions
+
+    @property
+    def goals(self) -> tuple[str, ...]:
+        """The conclusions that no rule builds on."""
+        return self.plan.goals
+
+    @cached_property
+    def warnings(self) -> list[Problem]:
+        """What `plausibly check` would warn of."""
+        return Examination(self.plan.source).problems()
+
+    def save(self, path: StrPath) -> None:
+        """Write the source as UTF-8."""
+        write_text(path, self.text)
+
+    def run(self, answers: Mapping[str, object] | None = None, *, given: bool = True) -> Result:
+        """Work one case. What `answers` leaves out comes from the GIVEN lines, or with `given=False` is unknown."""
+        answers = {} if answers is None else answers
+        if not hasattr(answers, "items"):
+            raise PlausiblyError('Give the answers as a dict, such as {"fever": "yes"}.')
+        answers = dict(answers.items())
+        encoded = self.plan.questionnaire.encode(answers, self.plan.given_numbers if given else None)
+        evaluation = self.plan.evaluate(np.array(encoded).reshape(-1, 1))
+        if evaluation.contradictory[0]:
+            raise Contradiction(evaluation.contradiction())
+        return Result(evaluation, answers, given)
+
+    def score(
+        self,
+        data: Any,
+        *,
+        unknown: Iterable[str] = (),
+        on_contradiction: OnContradiction = "raise",
+        **options: Any,
+    ) -> Any:
+        """Work many cases: a dict of arrays gives a dict of arrays, and a frame gives a frame of its kind.
+
+        Every input needs a column, unless `unknown` names it; GIVEN lines play no part. A contradictory case
+        raises `Contradiction`, or with `on_contradiction="nan"` gets NaN.
+        """
+        if isinstance(data, Mapping) and not options and not any(map(_is_lazy, data.values())):
+            return score_arrays(self.plan, data, unknown, on_contradiction)
+        from plausibly.scoring.frames import score_frame
+
+        return score_frame(self.plan, data, unknown=unknown, on_contradiction=on_contradiction, **options)
+
+
+def _is_lazy(column: object) -> bool:
+    return hasattr(column, "__dask_graph__")

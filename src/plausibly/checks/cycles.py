@@ -1,0 +1,50 @@
+"""Conclusions that depend on themselves, and LETs that nest too deeply."""
+
+from collections.abc import Iterator, Sequence
+
+from plausibly.language.network import Network
+from plausibly.language.premises import MAX_NESTING
+from plausibly.model import Atom, Let, Link, Premise, Span, atoms_in, parts_of
+from plausibly.problems import Flaw, error
+from plausibly.spelling import printable
+
+
+def flaws(network: Network) -> Iterator[Flaw]:
+    done = set(network.order)
+    if len(done) == len(network.needs):
+        yield from _too_deep(network)
+    visited = set(done)
+    for name in network.needs:
+        # Whatever is not sorted needs something else that is not, so this walk ends on a cycle.
+        path: dict[str, int] = {}
+        while name not in visited:
+            visited.add(name)
+            path[name] = len(path)
+            name = next(other for other in network.needs[name] if other in network.needs and other not in done)
+        if name in path:
+            cycle = [*list(path)[path[name] :], name]
+            steps = cycle[::-1] if len(cycle) <= 40 else [*cycle[:-20:-1], "…", *cycle[19::-1]]
+            message = f"The rules form a cycle: {printable(' → '.join(steps))}."
+            yield error("cycle", _mention(network, *cycle[:2]), message, "Remove one of these steps.")
+
+
+def _mention(network: Network, user: str, needed: str) -> Span:
+    sources: Sequence[Link | Let] = network.links_to.get(user) or (network.lets[user],)
+    return next(atom.span for source in sources for atom in atoms_in(source.premise) if atom.name == needed)
+
+
+def _too_deep(network: Network) -> Iterator[Flaw]:
+    depths: dict[str, int] = {}
+
+    def depth(premise: Premise) -> int:
+        if isinstance(premise, Atom):
+            return depths.get(premise.name, 0)
+        return 1 + max(map(depth, parts_of(premise)))
+
+    for name in filter(network.lets.__contains__, network.order):
+        depths[name] = 1 + depth(network.lets[name].premise)
+    for premise in network.premises:
+        if depth(premise) > MAX_NESTING:
+            message = f"With its named premises opened, this is nested deeper than the limit of {MAX_NESTING}."
+            yield error("limit", premise.span, message, "Split it into several rules.")
+            return

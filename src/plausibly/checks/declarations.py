@@ -1,0 +1,62 @@
+"""Declarations that clash with each other, and those that nothing uses."""
+
+from collections.abc import Hashable, Iterator
+
+from plausibly.language import write_premise
+from plausibly.language.network import Network
+from plausibly.model import Ask, Atom, Let, Prior, Rule, Setting, Start, Statement, Values, atoms_in
+from plausibly.problems import Flaw, error, warning
+from plausibly.spelling import did_you_mean, quoted
+
+
+def flaws(network: Network) -> Iterator[Flaw]:
+    first: dict[Hashable, Statement] = {}
+    for statement in network.statements:
+        if (subject := _subject(statement)) is None:
+            continue
+        earlier = first.setdefault(subject, statement)
+        if earlier is not statement and (earlier != statement or isinstance(statement, Rule)):
+            fix = "Give each rule its own label." if isinstance(statement, Rule) else "Keep one of the two."
+            yield error("repeated", statement.span, f"{subject[1]} is given twice, differently.", fix)
+    for name, let in network.lets.items():
+        if name in network.links_to:
+            yield error("repeated", let.span, f"{quoted(name)} is both a LET and a conclusion.", "Rename one.")
+    for ask in network.all(Ask):
+        if ask.name in network.needs:
+            message = f"{quoted(ask.name)} is worked out by the base, so it is never asked."
+            yield error("name", ask.span, message, "Ask for its evidence instead.")
+        if ask.cost and ask.cost.value <= 0:
+            yield error("range", ask.cost.span, "A COST must be above 0.", "The default is 1.")
+
+
+def _subject(statement: Statement) -> tuple[Hashable, str] | None:
+    """What a statement declares, as a key and in words."""
+    if isinstance(statement, Rule) and statement.label:
+        return Rule, f"The label {quoted(statement.label)}"
+    if isinstance(statement, Prior):
+        return statement.subject, f"P({write_premise(statement.subject)})"
+    if isinstance(statement, Let | Values | Ask | Start):
+        keyword = "CF0" if isinstance(statement, Start) else type(statement).__name__.upper()
+        return statement.name, f"{keyword} {quoted(statement.name)}"
+    if isinstance(statement, Setting):
+        return type(statement).__name__, "This setting"
+    return None
+
+
+def unused(network: Network) -> Iterator[Flaw]:
+    known = dict.fromkeys([*network.atoms, *network.links_to])
+    mentioned = {atom.name for premise in network.premises for atom in atoms_in(premise)}
+    atoms = {atom for found in network.atoms.values() for atom in found}
+    for statement in network.statements:
+        if isinstance(statement, Let | Values | Ask):
+            name = subject = statement.name
+            used = name in mentioned or name in known
+        elif isinstance(statement, Prior) and isinstance(statement.subject, Atom):
+            name, subject = statement.subject.name, write_premise(statement.subject)
+            used = statement.subject in atoms or name in network.needs
+        else:
+            continue
+        if not used:
+            tests = [write_premise(atom) for atom in network.atoms.get(name, [])]
+            fix = f"Use it in a rule, or remove the line.{did_you_mean(subject, tests or known)}"
+            yield warning("unused", statement.span, f"No rule uses {quoted(subject)}.", fix, name)

@@ -1,0 +1,24 @@
+"""Rules with the same premise and the same conclusion."""
+
+from collections.abc import Hashable, Iterator
+
+from plausibly.language.network import Network
+from plausibly.model import And, Link, Not, Or, Premise, Rule, Support
+from plausibly.problems import Flaw, warning
+
+
+def flaws(network: Network) -> Iterator[Flaw]:
+    first: dict[Hashable, Link] = {}
+    for rule in network.links:
+        if isinstance(rule, Rule):
+            sets = (rule.strength.sets, rule.strength.negated) if isinstance(rule.strength, Support) else None
+            earlier = first.setdefault((_unordered(network.opened(rule.premise)), rule.conclusion, sets), rule)
+            if earlier is not rule:
+                message = f"{rule.label} has the premise and the conclusion of {earlier.label}, so both count."
+                yield warning("duplicate", rule.span, message, "Keep one of them, with the strength that you mean.")
+
+
+def _unordered(premise: Premise) -> Hashable:
+    if isinstance(premise, And | Or):
+        return isinstance(premise, And), frozenset(map(_unordered, premise.parts))
+    return (Not, _unordered(premise.part)) if isinstance(premise, Not) else premise

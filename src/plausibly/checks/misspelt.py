@@ -1,0 +1,49 @@
+"""Names, and values of one variable, that look like one thing spelt two ways."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from plausibly.language.network import Network
+from plausibly.model import Membership, Span, atoms_in
+from plausibly.problems import Flaw, warning
+from plausibly.spelling import fold, quoted
+
+#: Shorter names differ by one letter too often for it to mean anything, and longer ones are sentences.
+_LENGTHS = range(5, 60)
+_RUN_TOGETHER = re.compile("^如果.|..(并且|或者|且|或)..")
+
+
+def flaws(network: Network) -> Iterator[Flaw]:
+    places = {name: links[0].conclusion_span for name, links in network.links_to.items()}
+    for premise in network.premises:
+        for atom in atoms_in(premise):
+            places.setdefault(atom.name, atom.span)
+    yield from _lookalikes(places)
+    for name, atoms in network.atoms.items():
+        if name not in network.values:
+            tests = [atom for atom in atoms if isinstance(atom, Membership)]
+            yield from _lookalikes({v: test.span for test in tests for v in test.values if isinstance(v, str)})
+        if _RUN_TOGETHER.search(name) and name not in network.asks and name not in network.links_to:
+            fix = "If it holds keywords, put spaces around them (关键词两边要加空格)."
+            yield warning("misspelt", atoms[0].span, f"{quoted(name)} is read as one name.", fix)
+
+
+def _lookalikes(places: Mapping[str, Span]) -> Iterator[Flaw]:
+    # Two spellings that are one slip apart share a variant with at most one letter dropped.
+    first: dict[str, str] = {}
+    for name in sorted(places, key=places.__getitem__):
+        key = re.sub(r"[\s_]", "", fold(name))
+        letters = range(len(key)) if len(key) in _LENGTHS and key.isascii() else ()
+        variants = [key, *(key[:i] + key[i + 1 :] for i in letters if key[i].isalpha())]
+        twins = [first.setdefault(variant, name) for variant in variants]
+        if twin := next((other for other in twins if other != name and not _series(name, other)), None):
+            message = f"{quoted(name)} and {quoted(twin)} look alike, but are two different things here."
+            yield warning("misspelt", places[name], message, "If they are one thing, spell them the same.")
+
+
+def _series(first: str, second: str) -> bool:
+    """Whether two names differ only in a letter that stands alone, as `site_a` and `site_b` do."""
+    stems = {
+        re.sub(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])|(?<=[a-z])[A-Z](?![a-z])", "", name) for name in (first, second)
+    }
+    return len(stems) == 1 and fold(first) != fold(second)

@@ -1,0 +1,68 @@
+"""Which method a base is written in, and the statements that belong to another."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from plausibly.language import Parsed
+from plausibly.methods import METHODS, Method
+from plausibly.model import NOWHERE, Ask, Let, Likelihood, MethodChoice, Node, Rule, Statement, walk
+from plausibly.problems import Flaw, error
+from plausibly.spelling import did_you_mean, listing, quoted
+
+_SHAPES = frozenset(shape for method in METHODS.values() for shape in method.shapes)
+_TELLS = {method.shapes[0]: method for method in METHODS.values()}
+
+
+def sort_out(parsed: Parsed) -> tuple[type[Method] | None, Sequence[Statement], list[Flaw]]:
+    """The method, its statements, and errors for the rest, whose names join `parsed.unread_words`."""
+    flaws: list[Flaw] = []
+    method = _most_written(parsed.statements)
+    if method is None:
+        if not parsed.flaws:
+            examples = "; ".join(method.example for method in METHODS.values())
+            flaws.append(error("empty", NOWHERE, "The base has no rules.", f"Write one of: {examples}"))
+        return None, [], flaws
+    for choice in parsed.statements:
+        if isinstance(choice, MethodChoice):
+            method = METHODS.get(choice.name, method)
+            if choice.name not in METHODS:
+                fix = f"Use {listing(METHODS)}.{did_you_mean(choice.name, METHODS)}"
+                flaws.append(error("name", choice.span, f"There is no method {quoted(choice.name)}.", fix))
+    kept = []
+    for statement in method.adopt(parsed.statements):
+        foreign = next((n for n in _nodes(statement) if type(n) in _SHAPES and type(n) not in method.shapes), None)
+        if foreign is None:
+            kept.append(statement)
+            continue
+        owners = " or ".join(other.name for other in METHODS.values() if type(foreign) in other.shapes)
+        fix = f"A base keeps to one method. Its rules look like: {method.example}"
+        flaws.append(error("mixed", foreign.span, f"This is written for {owners}, but the base is {method.name}.", fix))
+        if isinstance(statement, Rule):
+            parsed.unread_words |= {
+                statement.conclusion,
+                *(getattr(n, "name", "") for n in _nodes(statement)),
+            }
+    if not any(isinstance(statement, Rule | Likelihood) for statement in kept):
+        return (
+            None,
+            [],
+            flaws or [error("empty", NOWHERE, "The base has no rules.", f"Write {method.example}")],
+        )
+    return method, kept, flaws
+
+
+def _most_written(statements: Sequence[Statement]) -> type[Method] | None:
+    # P(E|S) beside rules is an answer, so likelihoods tell only where there are no rules.
+    shapes = Counter[type](type(s.strength) for s in statements if isinstance(s, Rule))
+    shapes = shapes or Counter[type](type(s) for s in statements if isinstance(s, Likelihood))
+    return _TELLS[shapes.most_common(1)[0][0]] if shapes else None
+
+
+def _nodes(statement: Statement) -> Iterator[Node]:
+    yield statement
+    if isinstance(statement, Rule):
+        yield statement.strength
+    if isinstance(statement, Rule | Let):
+        yield from walk(statement.premise)
+    elif isinstance(statement, Ask) and statement.when:
+        yield from walk(statement.when)

@@ -1,0 +1,61 @@
+"""Names that are used in ways that do not fit together."""
+
+from collections.abc import Iterator
+
+from plausibly.language import write_name, write_premise, write_value
+from plausibly.language.network import Network
+from plausibly.methods import Method
+from plausibly.model import Atom, Interval, Membership, Proposition, Ramp, atoms_in, value_text
+from plausibly.problems import Flaw, error
+from plausibly.spelling import did_you_mean, listing, quoted
+
+
+def flaws(method: Method) -> Iterator[Flaw]:
+    network = method.network
+    reported: dict[str, str] = {}
+    for name, links in network.links_to.items():
+        for output in method.outputs(name):
+            if reported.setdefault(output, name) != name:
+                message = f"Two conclusions are called {quoted(output)}."
+                yield error("name", links[0].conclusion_span, message, "Rename one of them.")
+    for premise in network.premises:
+        for atom in atoms_in(premise):
+            if atom.name in network.lets and not isinstance(atom, Proposition):
+                message = f"{quoted(atom.name)} is a named premise, which has no value to test."
+                yield error("usage", atom.span, message, f"Write {write_name(atom.name)} alone.")
+    for name, atoms in network.atoms.items():
+        yield from _strangers(network, name, atoms)
+        if name in network.links_to:
+            for atom in atoms:
+                if not method.reads(atom):
+                    example = f"{write_name(name)} = …" if name in network.values else f"{write_name(name)} alone"
+                    message = f"{quoted(name)} is a conclusion, which cannot be read as {write_premise(atom)}."
+                    yield error("usage", atom.span, message, f"Write {example}.")
+        elif name in reported:
+            message = f"{quoted(name)} is how a conclusion is reported, not an input."
+            yield error("usage", atoms[0].span, message, "Write it as a test, without the backticks.")
+        else:
+            yield from _mixed(network, name, atoms)
+
+
+def _strangers(network: Network, name: str, atoms: list[Atom]) -> Iterator[Flaw]:
+    if name not in network.values:
+        return
+    vocabulary = network.vocabularies[name]
+    known = [value_text(value) for value in vocabulary.values]
+    for atom in atoms:
+        for value in atom.values if isinstance(atom, Membership) else ():
+            if vocabulary.find(value) is None:
+                fix = f"Its values are {listing(known)}.{did_you_mean(value_text(value), known)}"
+                yield error("value", atom.span, f"{write_value(value)} is not a value of {quoted(name)}.", fix)
+
+
+def _mixed(network: Network, name: str, atoms: list[Atom]) -> Iterator[Flaw]:
+    vocabulary = network.vocabularies.get(name)
+    for atom in atoms:
+        if isinstance(atom, Proposition) and (len(atoms) > 1 or vocabulary):
+            message = f"{quoted(name)} stands for yes or no here, but has values elsewhere."
+            yield error("usage", atom.span, message, "Write a test here too, or use two names.")
+        elif isinstance(atom, Interval | Ramp) and vocabulary and not vocabulary.numeric:
+            message = f"{quoted(name)} is a number here, but has words for values elsewhere."
+            yield error("usage", atom.span, message, "Use IN {…} here, or use two names.")

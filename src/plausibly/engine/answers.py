@@ -1,0 +1,117 @@
+"""Matching the names in a case to the inputs of a base."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from plausibly.engine.inputs import Choice, Claim, Input, Measurement, Refusal
+from plausibly.methods import Method
+from plausibly.model import Atom, Interval, Membership, Number, Proposition, Ramp
+from plausibly.spelling import Names, did_you_mean, listing, quoted
+
+_FORM = re.compile(r"\s*(\w+)\s*[(（]\s*(.+?)\s*(?:[|｜][^|]*)?[)）]\s*", re.DOTALL)
+
+
+class Slot(NamedTuple):
+    """What a name in a case answers: an input, its row in an encoded block, and "C" for the −5…5 scale."""
+
+    input: Input
+    row: int
+    form: str = ""
+
+
+class Questionnaire:
+    """The inputs of a base, and the ways of naming them."""
+
+    def __init__(self, method: Method) -> None:
+        self._method = method
+        network = method.network
+        self.inputs = {name: _input(method, name) for name in network.input_names}
+        self._slots = {name: Slot(found, row) for row, (name, found) in enumerate(self.inputs.items())}
+        self._names = Names(self.inputs)
+        outputs = (output for name in network.links_to for output in method.outputs(name))
+        self._derived = Names([*network.links_to, *network.lets, *outputs])
+
+    def find(self, key: str) -> Slot | None:
+        """The input that a name such as `E1`, ` e1 `, `C(E1)` or `P(E1|S1)` answers; None for any other name."""
+        if key in self._slots:
+            return self._slots[key]
+        if slot := self._named(key):
+            return slot
+        match = _FORM.fullmatch(key) if len(key) < 1000 else None
+        if match and match[1].upper() in ("C", *self._method.forms) and (slot := self._named(match[2].strip("`"))):
+            return self.with_form(slot, match[1].upper())
+        return None
+
+    def _named(self, name: str) -> Slot | None:
+        found = self._names.candidates(name)
+        if name in self._derived.candidates(name):
+            return None
+        if len(found) > 1:
+            raise Refusal(f"{quoted(name)} could be {' or '.join(map(quoted, found))}.", "Spell it exactly.")
+        return self._slots[found[0]] if found else None
+
+    def with_form(self, slot: Slot, form: str) -> Slot:
+        """The slot for an answer that has a function written around its name."""
+        if form and (form not in self._method.forms or not isinstance(slot.input, Claim)):
+            name = slot.input.name
+            raise Refusal(f"{quoted(name)} takes no answer of the form {form}(…) here.", "Name it alone.")
+        return slot._replace(form="C" if form == "C" else "")
+
+    def slot(self, key: object) -> Slot:
+        """As `find`, but any other name is refused."""
+        name = str(key)
+        if slot := self.find(name):
+            return slot
+        match = _FORM.fullmatch(name[:1000])
+        if self._derived.candidates(name) or (match and self._derived.candidates(match[2])):
+            raise Refusal(f"{quoted(name)} is worked out by the base, so it takes no answer.", "Answer its evidence.")
+        hint = did_you_mean(name, self.inputs) or f" Its inputs are {listing(self.inputs)}."
+        raise Refusal(f"The base has no input called {quoted(name)}.", hint)
+
+    def slots(self, keys: Iterable[str]) -> list[Slot]:
+        """The slot of each name in a case. No input may be answered twice."""
+        known = self._slots
+        slots = [known[key] if key in known else self.slot(key) for key in keys]
+        if len({slot.row for slot in slots}) < len(slots):
+            rows = sorted(slot.row for slot in slots)
+            twice = next(slot for slot in slots if rows.count(slot.row) > 1)
+            raise Refusal(f"{quoted(twice.input.name)} is answered twice.", "Keep one of the answers.")
+        return slots
+
+    def encode(self, answers: Mapping[str, object], fallback: list[float] | None = None) -> list[float]:
+        """One case as a number for each input. What it does not answer is unknown, or comes from `fallback`."""
+        encoded = [math.nan] * len(self.inputs) if fallback is None else fallback.copy()
+        for (found, row, form), answer in zip(self.slots(answers), answers.values(), strict=True):
+            encoded[row] = found.encode(answer, form)
+        return encoded
+
+
+def _input(method: Method, name: str) -> Input:
+    network = method.network
+    atoms, ask, declared = network.atoms[name], network.asks.get(name), network.values.get(name)
+    common: dict[str, Any] = {
+        "name": name,
+        "question": ask.question if ask else None,
+        "cost": ask.cost.value if ask and ask.cost else 1.0,
+        "when": ask.when if ask else None,
+        "is_evidence": name in network.evidence,
+    }
+    if any(isinstance(atom, Proposition) for atom in atoms):
+        return Claim(**common, scale=method.scale(name))
+    if vocabulary := network.vocabularies.get(name):
+        is_open = bool(declared and declared.open)
+        return Choice(**common, vocabulary=vocabulary, closed=bool(declared) and not is_open, open=is_open)
+    written = [number for atom in atoms for number in _numbers(atom)]
+    cuts = tuple(sorted({number.value for number in written}))
+    return Measurement(**common, cuts=cuts, in_percent=any(n.text.endswith("%") for n in written))
+
+
+def _numbers(atom: Atom) -> list[Number]:
+    match atom:
+        case Interval(low=first, high=second) | Ramp(zero=first, one=second):
+            return [number for number in (first, second) if number]
+        case Membership(values=values):
+            return [Number(value) for value in values if not isinstance(value, str)]
+    return []

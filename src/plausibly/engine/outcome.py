@@ -1,0 +1,133 @@
+"""One worked case, conclusion by conclusion."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from plausibly.engine.answers import Slot
+from plausibly.engine.plan import Evaluation
+from plausibly.errors import PlausiblyError
+from plausibly.language.numbers import half_last_digit
+from plausibly.model import Expect
+from plausibly.spelling import Names, did_you_mean, listing, quoted
+
+
+class NoSuchConclusion(PlausiblyError, KeyError):
+    __str__ = PlausiblyError.__str__
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """One result. `cf` adds `mb` and `md`; `ds` adds `bel`, `pl`, `conflict` and `masses`."""
+
+    name: str
+    value: float
+    prior: float
+    _outcome: "Outcome"
+
+    @property
+    def fired(self) -> bool:
+        """Whether any rule acted on it."""
+        return bool(self._outcome.evaluation.effects(self.name).fired.any())
+
+    @cached_property
+    def details(self) -> dict[str, Any]:
+        """What the method adds to the value and the prior."""
+        return self._outcome.details_of(self.name)
+
+    def __getattr__(self, field: str) -> Any:
+        if field.startswith("_") or field not in self.details:
+            raise AttributeError(f"a conclusion of this method has no {field!r}")
+        return self.details[field]
+
+    def __repr__(self) -> str:
+        numbers = {"value": self.value, "prior": self.prior} | self.details
+        shown = ", ".join(f"{field}={n:.5g}" for field, n in numbers.items() if isinstance(n, float))
+        return f"Conclusion({self.name!r}, {shown})"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"value": self.value, "prior": self.prior, **self.details, "fired": self.fired}
+
+
+class Expectation(NamedTuple):
+    """An EXPECT line beside the value that came out."""
+
+    conclusion: str
+    expected: str
+    value: float
+    holds: bool
+
+
+class Reply(NamedTuple):
+    """An input with its answer as it was given, and as the engine read it."""
+
+    slot: Slot
+    answer: object
+    number: float
+
+
+class Outcome(Mapping[str, Conclusion]):
+    """The conclusions of one case, by name."""
+
+    def __init__(self, evaluation: Evaluation, answers: Mapping[str, object], given: bool) -> None:
+        self.evaluation, self.plan = evaluation, evaluation.plan
+        self._supplied, self._given = answers, given
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.plan.conclusions)
+
+    def __len__(self) -> int:
+        return len(self.plan.conclusions)
+
+    def __getitem__(self, name: str) -> Conclusion:
+        plan = self.plan
+        found = name if name in plan.rows else Names(plan.conclusions).find(str(name))
+        if found is None:
+            hint = did_you_mean(str(name), plan.conclusions) or f" There are {listing(plan.conclusions)}."
+            raise NoSuchConclusion(f"There is no conclusion called {quoted(name)}.{hint}")
+        return Conclusion(found, self.evaluation.values.item(plan.rows[found]), plan.method.prior(found), self)
+
+    @cached_property
+    def _details(self) -> dict[str, list[float]]:
+        return {field: self.evaluation.detail(field)[:, 0].tolist() for field in self.plan.method.details}
+
+    def details_of(self, name: str) -> dict[str, Any]:
+        numbers = {field: values[self.plan.rows[name]] for field, values in self._details.items()}
+        return numbers | self.evaluation.extras(name)
+
+    @cached_property
+    def replies(self) -> dict[str, Reply]:
+        """The answers that were used, those of GIVEN lines included, by input."""
+        found = {}
+        for case in (self.plan.given if self._given else {}, self._supplied):
+            for slot, answer in zip(self.plan.questionnaire.slots(case), case.values(), strict=True):
+                found[slot.input.name] = Reply(slot, answer, self.evaluation.answers.item(slot.row))
+        return {name: found[name] for name in self.plan.inputs if name in found}
+
+    @property
+    def notes(self) -> list[str]:
+        """What to say of answers that name a value which the base never mentions."""
+        replies = self.replies.values()
+        return [slot.input.unlisted_note(answer) for slot, answer, _ in replies if slot.input.is_unlisted(answer)]
+
+    def ranked(self) -> list[Conclusion]:
+        """The conclusions, highest value first."""
+        return sorted(self.values(), key=lambda conclusion: -conclusion.value)
+
+    def expectations(self) -> list[Expectation] | None:
+        """The EXPECT lines, checked; None if this is not the case on the GIVEN lines, of which they speak."""
+        pairs = zip(self.evaluation.answers[:, 0].tolist(), self.plan.given_numbers, strict=True)
+        if any(ours != theirs and not (math.isnan(ours) and math.isnan(theirs)) for ours, theirs in pairs):
+            return None
+        checked = []
+        for expect in self.plan.network.all(Expect):
+            found, wanted = self[expect.name], expect.value
+            holds = abs(found.value - wanted.value) <= half_last_digit(wanted.text) + 1e-12 * abs(wanted.value)
+            checked.append(Expectation(found.name, wanted.text, found.value, holds))
+        return checked
+
+    def to_json(self) -> dict[str, Any]:
+        """What `plausibly run --json` prints."""
+        return {"method": self.plan.method.name, "conclusions": {name: self[name].to_json() for name in self}}

@@ -1,0 +1,353 @@
+"""Dempster–Shafer rules: each conclusion has a mass function, and its rules are the sources."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plausibly.arrays import Array, Mask, column
+from plausibly.belief import kernel
+from plausibly.errors import PlausiblyError
+from plausibly.language import write_name, write_value
+from plausibly.language.vocabulary import Vocabulary
+from plausibly.methods.interface import (
+    ROUNDING,
+    SHARP,
+    SHORTFALL,
+    TINY,
+    Effects,
+    Method,
+    Stage,
+    View,
+    Wires,
+    Work,
+    out_of_range,
+)
+from plausibly.model import Atom, FrameSize, Link, Membership, Premise, Proposition, Rule, Support, Value, value_text
+from plausibly.problems import Flaw, error, warning
+from plausibly.spelling import did_you_mean, listing, quoted
+
+MAX_FRAME = 10_000
+#: The worked solution shows every intersection of a conclusion with up to this many rules.
+MAX_TRACED = 40
+
+
+def support(link: Link) -> Support:
+    assert isinstance(link, Rule) and isinstance(link.strength, Support)
+    return link.strength
+
+
+class Frame:
+    """The frame of one conclusion: its VALUES, or the elements that its rules name and others without names."""
+
+    def __init__(self, name: str, vocabulary: Vocabulary, stated_size: int | None) -> None:
+        self.name = name
+        self.vocabulary = vocabulary
+        self.declared = stated_size is None
+        self.size = max(stated_size or 0, len(vocabulary.values))
+        self.whole = (1 << self.size) - 1
+        self._positions = {value: i for i, value in enumerate(vocabulary.values)}
+
+    def subset(self, values: Iterable[Value]) -> int:
+        found = {self.vocabulary.find(value) for value in values}
+        return sum(1 << self._positions[value] for value in found if value is not None)
+
+    def sets(self, link: Link) -> list[int]:
+        """The sets on which a rule puts mass."""
+        written = support(link)
+        return [self.subset(values) ^ (self.whole if written.negated else 0) for values in written.sets]
+
+    def labels(self, subset: int) -> list[str]:
+        """A set's elements. A whole frame that has elements without names is `*`."""
+        if subset == self.whole and self.size > len(self._positions):
+            return ["*"]
+        return [value_text(value) for value, i in self._positions.items() if subset >> i & 1]
+
+    @cached_property
+    def outputs(self) -> dict[str, int]:
+        """The set that each reported conclusion stands for."""
+        if not self.declared:
+            return {self.name: (1 << len(self._positions)) - 1}
+        return {f"{self.name}={value_text(value)}": 1 << i for value, i in self._positions.items()}
+
+
+class DempsterShafer(Method):
+    name = "ds"
+    shapes = (Support, FrameSize)
+    example = "IF E THEN B = {b1, b2} CF = {0.3, 0.5}"
+    forms = ("CF", "CER", "F")
+    details = ("bel", "pl", "conflict")
+    scored_details = ("bel", "pl")
+
+    @cached_property
+    def frames(self) -> dict[str, Frame]:
+        network, frames = self.network, {}
+        stated = network.setting(FrameSize)
+        size = int(min(stated.size.value, MAX_FRAME)) if stated else 0
+        for name, links in network.links_to.items():
+            if name in network.values:
+                frames[name] = Frame(name, network.vocabularies[name], None)
+            else:
+                named = (value for link in links for values in support(link).sets for value in values)
+                frames[name] = Frame(name, Vocabulary(named), size)
+        return frames
+
+    @cached_property
+    def _priors(self) -> dict[str, float]:
+        return {o: s.bit_count() / frame.size for frame in self.frames.values() for o, s in frame.outputs.items()}
+
+    def outputs(self, name: str) -> list[str]:
+        return list(self.frames[name].outputs)
+
+    def prior(self, output: str) -> float:
+        return self._priors[output]
+
+    def reads(self, atom: Atom) -> bool:
+        return isinstance(atom, Membership) or (isinstance(atom, Proposition) and not self.frames[atom.name].declared)
+
+    def stage(self, names: list[str], wires: Wires) -> "MassStage":
+        return MassStage(self, names, wires)
+
+    def flaws(self) -> Iterator[Flaw]:
+        for stated in self.network.all(FrameSize):
+            if not (stated.size.value.is_integer() and 1 <= stated.size.value <= MAX_FRAME):
+                fix = f"Give a whole number from 1 to {MAX_FRAME:,}."
+                yield error("range", stated.size.span, "This cannot be the size of the frame.", fix)
+        for name, frame in self.frames.items():
+            links = self.network.links_to[name]
+            yield from self._frame_flaws(frame, links[0])
+            for link in links:
+                yield from _rule_flaws(frame, link)
+            for atom in self.network.atoms.get(name, []):
+                if isinstance(atom, Membership) and not frame.declared:
+                    yield from _strangers(frame, atom.values, atom)
+
+    def _frame_flaws(self, frame: Frame, first: Link) -> Iterator[Flaw]:
+        stated, named, name = (
+            self.network.setting(FrameSize),
+            len(frame.vocabulary.values),
+            quoted(frame.name),
+        )
+        if frame.declared:
+            declared = self.network.values[frame.name]
+            if declared.open or named > MAX_FRAME:
+                fix = f"List all its values, {MAX_FRAME:,} at most, without '...'."
+                yield error("frame", declared.span, f"The values of {name} are its frame.", fix)
+        elif stated is None:
+            fix = f"Add |U| = 20, say, or list every value: VALUES {write_name(frame.name)} = {{…}}."
+            missing = frame.name
+            yield error("frame", first.conclusion_span, f"The frame of {name} has no size.", fix, missing)
+        elif stated.size.value < named:
+            message = f"{name} has {named} elements, more than the frame holds."
+            yield error("frame", stated.size.span, message, f"Make |U| larger than {named}.")
+        elif stated.size.value == named:
+            fix = f"Make |U| larger, or write VALUES {write_name(frame.name)} = {{…}} for a result on each element."
+            yield warning("frame", stated.size.span, f"{name} is the whole frame, so its value is always 1.", fix)
+
+
+def _strangers(frame: Frame, values: Iterable[Value], place: Membership | Support) -> Iterator[Flaw]:
+    known = [value_text(value) for value in frame.vocabulary.values]
+    for value in values:
+        if frame.vocabulary.find(value) is None:
+            fix = f"Its values are {listing(known)}.{did_you_mean(value_text(value), known)}"
+            yield error("value", place.span, f"{write_value(value)} is not a value of {quoted(frame.name)}.", fix)
+
+
+def _rule_flaws(frame: Frame, link: Link) -> Iterator[Flaw]:
+    written, sets = support(link), frame.sets(link)
+    flaws = [flaw for factor in written.factors for flaw in out_of_range(factor, "The factor", 0, 1)]
+    flaws += _strangers(frame, (value for values in written.sets for value in values), written)
+    if flaws:
+        yield from flaws
+    elif (total := math.fsum(factor.value for factor in written.factors)) > 1 + ROUNDING:
+        yield error("range", written.span, f"The factors add to {total:.12g}.", "They may add to 1 at most.")
+    elif written.negated and not frame.declared:
+        fix = f"Add VALUES {write_name(frame.name)} = {{…}}."
+        yield error("frame", written.span, f"The other values of {quoted(frame.name)} are not known.", fix)
+    elif 0 in sets or len(set(sets)) < len(sets):
+        yield error("value", written.span, "This rule supports nothing, or one value twice.", "Correct its values.")
+
+
+class Source(NamedTuple):
+    """A rule as a mass function: its sets, the whole frame last, and its factors and what they leave."""
+
+    link: Link
+    position: int
+    sets: tuple[int, ...]
+    factors: Array
+    slack: Array
+
+
+class Belief(NamedTuple):
+    """One conclusion's combined masses, and the cases in which a rule committed any."""
+
+    combined: kernel.Combined
+    committed: Mask
+
+
+MassTable = dict[int, float]
+
+
+@dataclass(frozen=True)
+class RuleTrace:
+    link: Link
+    evidence: float
+    fired: bool
+    masses: MassTable
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`running` has the masses and the conflict of each step after the first, as the fired rules join in turn."""
+
+    frame: Frame
+    rules: list[RuleTrace]
+    running: list[tuple[MassTable, float]]
+    masses: MassTable
+
+
+class MassStage(Stage[list[Belief]]):
+    """The state has one belief for each name."""
+
+    def __init__(self, method: DempsterShafer, names: list[str], wires: Wires) -> None:
+        network = method.network
+        self.frames = [method.frames[name] for name in names]
+        self.outputs = [output for frame in self.frames for output in frame.outputs]
+        #: The frame and the set of each output, and of each atom.
+        self.subsets = [(i, subset) for i, frame in enumerate(self.frames) for subset in frame.outputs.values()]
+        read = [(i, atom) for i, name in enumerate(names) for atom in network.atoms.get(name, [])]
+        self.atoms = [atom for _, atom in read]
+        self.atom_subsets = [(i, self._meaning(self.frames[i], atom)) for i, atom in read]
+
+        premises: list[Premise] = []
+        self.sources: list[list[Source]] = []
+        for frame in self.frames:
+            self.sources.append([])
+            for link in network.links_to[frame.name]:
+                self.sources[-1].append(self._source(method, frame, link, len(premises)))
+                premises.append(link.premise)
+        self.premise_rows = wires.rows(premises)
+        sharp = wires.chained and any(np.any(s.slack < SHARP) for sources in self.sources for s in sources)
+        self._shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
+
+    @staticmethod
+    def _meaning(frame: Frame, atom: Atom) -> int:
+        return frame.subset(atom.values) if isinstance(atom, Membership) else frame.outputs[frame.name]
+
+    @staticmethod
+    def _source(method: DempsterShafer, frame: Frame, link: Link, position: int) -> Source:
+        sets = frame.sets(link)
+        # Mass that a rule gives to the whole frame commits it to nothing.
+        factors = column(
+            [method.number(f) * (s != frame.whole) for s, f in zip(sets, support(link).factors, strict=True)]
+        )
+        slack = 1 - factors.sum(axis=0)
+        if len(sets) > 1:
+            slack *= slack > ROUNDING
+        return Source(link, position, (*sets, frame.whole), factors, slack)
+
+    def masses(self, rows: Array, source: Source) -> Array:
+        """e·c on each of a rule's sets, and the rest on the frame."""
+        degree = rows[self.premise_rows[source.position]]
+        exact = self._shortfall_rows
+        masses = np.empty((len(source.sets), len(degree)))
+        np.multiply(source.factors, degree, out=masses[:-1])
+        np.multiply(source.slack, degree, out=masses[-1])
+        masses[-1] += 1 - degree if exact is None else rows[exact[source.position]]
+        return masses
+
+    def work(self, rows: Array) -> Work[list[Belief]]:
+        beliefs = []
+        for frame, sources in zip(self.frames, self.sources, strict=True):
+            masses = [self.masses(rows, source) for source in sources]
+            try:
+                combined = kernel.dempster(frame.size, [(s.sets, m) for s, m in zip(sources, masses, strict=True)])
+            except PlausiblyError:
+                raise PlausiblyError(
+                    f"The rules on {quoted(frame.name)} have too many different intersections to combine. "
+                    "Let them support single values, or fewer different sets."
+                ) from None
+            partial = len(combined.sets) - (combined.sets[-1] == frame.whole)
+            beliefs.append(Belief(combined, combined.masses[:partial].sum(axis=0) > 0))
+        return Work(rows, self._measure(kernel.pignistic, beliefs, self.subsets), beliefs)
+
+    @staticmethod
+    def _measure(measure: Any, beliefs: list[Belief], subsets: Sequence[tuple[int, int]]) -> Array:
+        return np.array([measure(*beliefs[i].combined[:2], subset) for i, subset in subsets])
+
+    def signal(self, work: Work[list[Belief]], view: View) -> Array:
+        flip = view.negated != view.shortfall
+        subsets = [(i, subset ^ (self.frames[i].whole if flip else 0)) for i, subset in self.atom_subsets]
+        degree = self._measure(kernel.pignistic, work.state, subsets)
+        committed = np.array([work.state[i].committed for i, _ in subsets])
+        if not degree.min() > TINY:
+            possible = np.array([self._possible(work.rows, i, subset) for i, subset in subsets])
+            degree = np.fmax(degree, TINY * possible)
+        return np.where(committed, degree, 1.0) if view.shortfall else np.multiply(degree, committed, out=degree)
+
+    def _possible(self, rows: Array, frame: int, subset: int) -> Mask:
+        """The cases in which no rule rules out all of a set, however little mass it is left with."""
+        possible = np.zeros(rows.shape[1], dtype=bool)
+        masses = [(source.sets, self.masses(rows, source)) for source in self.sources[frame]]
+        # Of the elements without names, one stands for all.
+        for position in range(min(self.frames[frame].size, len(self.frames[frame].vocabulary.values) + 1)):
+            if subset >> position & 1:
+                possible |= np.all([kernel.pl(*source, 1 << position) > 0 for source in masses], axis=0)
+        return possible
+
+    def detail(self, work: Work[list[Belief]], field: str) -> Array:
+        if field == "conflict":
+            return np.array([work.state[i].combined.conflict for i, _ in self.subsets])
+        return self._measure({"bel": kernel.bel, "pl": kernel.pl}[field], work.state, self.subsets)
+
+    def extras(self, work: Work[list[Belief]], output: int, case: int) -> dict[str, Any]:
+        i = self.subsets[output][0]
+        masses = _table(*work.state[i].combined[:2], case)
+        return {"masses": [{"set": self.frames[i].labels(s), "mass": mass} for s, mass in masses.items()]}
+
+    def effects(self, work: Work[list[Belief]], output: int) -> Effects:
+        """How far each rule alone would move the value from its prior."""
+        i, subset = self.subsets[output]
+        prior = subset.bit_count() / self.frames[i].size
+        effects, fired = [], []
+        for source in self.sources[i]:
+            committed = self.masses(work.rows, source)[:-1]
+            total = committed.sum(axis=0)
+            effects.append(kernel.pignistic(source.sets[:-1], committed, subset) - prior * total)
+            fired.append(total > 0)
+        return Effects([source.link for source in self.sources[i]], np.array(effects), np.array(fired))
+
+    def clash(self, work: Work[list[Belief]], output: int, case: int) -> str:
+        i = self.subsets[output][0]
+        claims: dict[int, list[str]] = {}
+        for source in self.sources[i]:
+            masses = _table(source.sets, self.masses(work.rows[:, case : case + 1], source), 0)
+            if self.frames[i].whole not in masses:
+                claims.setdefault(sum(masses), []).append(source.link.label)
+        sides = (f"{{{listing(self.frames[i].labels(s))}}} by {listing(labels)}" for s, labels in claims.items())
+        return f"{quoted(self.frames[i].name)} is certainly in " + ", and in ".join(sides)
+
+    def trace(self, work: Work[list[Belief]], output: int, case: int) -> Trace:
+        i = self.subsets[output][0]
+        frame, rows = self.frames[i], work.rows[:, case : case + 1]
+        rules, fired = [], []
+        for source in self.sources[i]:
+            masses = self.masses(rows, source)
+            degree = float(rows[self.premise_rows[source.position], 0])
+            rules.append(RuleTrace(source.link, degree, bool(masses[:-1].any()), _table(source.sets, masses, 0)))
+            fired += [(source.sets, masses)] if rules[-1].fired else []
+        running = []
+        if 1 < len(fired) <= MAX_TRACED:
+            so_far: tuple[Sequence[int], Array] = fired[0]
+            for joining in fired[1:]:
+                step = kernel.dempster(frame.size, [so_far, joining])
+                so_far = step.sets, step.masses
+                running.append((_table(*so_far, 0), float(step.conflict[0])))
+        return Trace(frame, rules, running, _table(*work.state[i].combined[:2], case))
+
+
+def _table(sets: Sequence[int], masses: Array, case: int) -> MassTable:
+    return {subset: mass for subset, mass in zip(sets, masses[:, case].tolist(), strict=True) if mass > 0}

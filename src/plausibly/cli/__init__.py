@@ -50,9 +50,7 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="plausibly")
 def cli() -> None:
     """Draw conclusions from uncertain evidence, and show every step."""

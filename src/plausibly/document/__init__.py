@@ -1,0 +1,66 @@
+"""Documents as data, and their rendering as terminal text, Markdown, LaTeX and HTML.
+
+A plain string is always text, never markup, so a user's words are safe anywhere in a document.
+"""
+
+from collections.abc import Callable
+
+from plausibly.document import html, latex, markdown, text
+from plausibly.document.blocks import (
+    LANGUAGES,
+    Block,
+    Code,
+    Document,
+    Equation,
+    Figure,
+    Heading,
+    Inline,
+    Notice,
+    Paragraph,
+    Phrase,
+    Strong,
+    Table,
+)
+from plausibly.document.formula import Math, fraction, joined, math, subscript
+from plausibly.document.numerals import fixed, significant
+from plausibly.errors import PlausiblyError
+from plausibly.spelling import listing, quoted
+
+__all__ = [
+    "FORMATS",
+    "LANGUAGES",
+    "Block",
+    "Code",
+    "Document",
+    "Equation",
+    "Figure",
+    "Heading",
+    "Inline",
+    "Math",
+    "Notice",
+    "Paragraph",
+    "Phrase",
+    "Strong",
+    "Table",
+    "fixed",
+    "fraction",
+    "joined",
+    "math",
+    "render",
+    "significant",
+    "subscript",
+]
+
+FORMATS: dict[str, Callable[[Document], str]] = {
+    "text": text.render,
+    "markdown": markdown.render,
+    "latex": latex.render,
+    "html": html.render,
+}
+
+
+def render(document: Document, format: str = "text") -> str:
+    """A whole file in one of `FORMATS`."""
+    if format not in FORMATS:
+        raise PlausiblyError(f"There is no format {quoted(format)}. Use {listing(FORMATS)}.")
+    return FORMATS[format](document)

@@ -1,0 +1,128 @@
+"""The parts of a document."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from string import Formatter
+
+from plausibly.document.formula import Math, plain
+from plausibly.document.numerals import significant
+from plausibly.errors import PlausiblyError
+from plausibly.spelling import listing, printable, quoted
+
+LANGUAGES = ("en", "zh")
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Run = str | Math | Strong | Code
+Inline = Run | Sequence["Inline"]
+
+
+def runs(inline: Inline) -> Iterator[Run]:
+    if isinstance(inline, Run):
+        yield inline
+    else:
+        for part in inline:
+            yield from runs(part)
+
+
+def plain_text(inline: Inline) -> str:
+    """The words alone, safe to print."""
+    return printable(
+        "".join(r if isinstance(r, str) else plain(r) if isinstance(r, Math) else r.text for r in runs(inline))
+    )
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One entry of a catalogue, in each of `LANGUAGES`, with `{named}` gaps."""
+
+    en: str
+    zh: str
+
+    def __call__(self, lang: str, **gaps: Inline | float) -> list[Inline]:
+        """The phrase with its gaps filled. A float is rounded for reading."""
+        if lang not in LANGUAGES:
+            raise PlausiblyError(f"There is no language {quoted(lang)}. Use {listing(LANGUAGES)}.")
+        parts: list[Inline] = []
+        for literal, field, _, _ in Formatter().parse(getattr(self, lang)):
+            gap = gaps[field] if field else ""
+            parts += [
+                literal,
+                f"{gap:,}" if isinstance(gap, int) else significant(gap) if isinstance(gap, float) else gap,
+            ]
+        return parts
+
+    def text(self, lang: str, **gaps: Inline | float) -> str:
+        """The same as one printable string."""
+        return plain_text(self(lang, **gaps))
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 1 is a section under the document's title, and level 2 a part of one."""
+
+    content: Inline
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    content: Inline
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A paragraph that must not be overlooked."""
+
+    content: Inline
+
+
+class Equation:
+    """`left = first = second …`: say the formula, the numbers put into it, and the result."""
+
+    def __init__(self, left: Math, *steps: Math) -> None:
+        self.left = left
+        self.steps = [step for step, before in zip(steps, (left, *steps), strict=False) if step != before]
+
+    def fits_one_line(self) -> bool:
+        return sum(len(plain(side)) + 3 for side in (self.left, *self.steps)) <= 76
+
+
+@dataclass(frozen=True)
+class Table:
+    """`align` has l or r for each column. By default the first is to the left and the rest to the right."""
+
+    header: Sequence[Inline]
+    rows: Sequence[Sequence[Inline]]
+    align: str = ""
+
+    @property
+    def alignment(self) -> str:
+        return (self.align or "l").ljust(len(self.header), "r")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A drawing, which only HTML shows. `svg` is markup of our own, with users' text already escaped."""
+
+    svg: str
+    caption: Inline = ""
+
+
+Block = Heading | Paragraph | Notice | Equation | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: Sequence[Block]
+    lang: str = "en"

@@ -1,0 +1,125 @@
+"""Formulas as data. A template is notation; what is put into it is a number, a user's name or a formula."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from string import Formatter
+from typing import Literal, NamedTuple
+
+from plausibly.document.numerals import significant
+
+#: Signs that have space around them, and after which a long formula may break.
+OPERATORS = frozenset("=+−×<>≤≥≠≈∩∪⊕∈⊆→")
+_TOKEN = re.compile(r"(?P<number>[0-9]+(?:\.[0-9]+)?)|(?P<word>[A-Za-z][A-Za-z0-9]*)|(?P<sign>\S)")
+
+
+class Piece(NamedTuple):
+    """A `word` and a `sign` are our own notation. A `name` is a user's text."""
+
+    kind: Literal["number", "word", "sign", "name"]
+    text: str
+
+
+class Fraction(NamedTuple):
+    top: "Math"
+    bottom: "Math"
+
+
+class Subscript(NamedTuple):
+    base: "Math"
+    below: "Math"
+
+
+Part = Piece | Fraction | Subscript
+
+
+@dataclass(frozen=True)
+class Math:
+    parts: tuple[Part, ...]
+
+    def terms(self) -> Iterator["Math"]:
+        """The formula cut after each operator and comma, where a line may break."""
+        start = 0
+        for end, part in enumerate(self.parts, 1):
+            if is_operator(part) or part == ("sign", ",") or end == len(self.parts):
+                yield Math(self.parts[start:end])
+                start = end
+
+
+Operand = Math | str | float
+
+
+def is_operator(part: Part) -> bool:
+    return isinstance(part, Piece) and part.kind == "sign" and part.text in OPERATORS
+
+
+@cache
+def _template(template: str) -> list[tuple[list[Piece], str | None]]:
+    return [
+        ([Piece(token.lastgroup, token[0]) for token in _TOKEN.finditer(literal)], field)  # type: ignore[arg-type]
+        for literal, field, _, _ in Formatter().parse(template)
+    ]
+
+
+def math(template: str, *operands: Operand, **named: Operand) -> Math:
+    """`math("P({}|S) = {}", name, 0.3)`. A negative number after an operator gets brackets."""
+    parts: list[Part] = []
+    unnamed = iter(operands)
+    for pieces, field in _template(template):
+        parts += pieces
+        if field is not None:
+            _append(parts, named[field] if field else next(unnamed))
+    return Math(tuple(parts))
+
+
+def _append(parts: list[Part], operand: Operand) -> None:
+    if not isinstance(operand, Math):
+        operand = Math((Piece("name", operand) if isinstance(operand, str) else Piece("number", significant(operand)),))
+    first = operand.parts[0] if operand.parts else None
+    negative = isinstance(first, Piece) and first.kind == "number" and first.text.startswith("-")
+    if negative and parts and parts[-1] in (("sign", "+"), ("sign", "−"), ("sign", "×")):
+        parts += [Piece("sign", "("), operand.parts[0], Piece("sign", ")"), *operand.parts[1:]]
+    else:
+        parts += operand.parts
+
+
+def joined(sign: str, operands: Iterable[Operand]) -> Math:
+    """`joined("×", numbers)`."""
+    parts: list[Part] = []
+    for operand in operands:
+        parts += math(sign).parts if parts else ()
+        _append(parts, operand)
+    return Math(tuple(parts))
+
+
+def fraction(top: Operand, bottom: Operand) -> Math:
+    return Math((Fraction(math("{}", top), math("{}", bottom)),))
+
+
+def subscript(base: str, below: Operand) -> Math:
+    """`subscript("m", label)`; the base is notation."""
+    return Math((Subscript(math(base), math("{}", below)),))
+
+
+def plain(formula: Math) -> str:
+    """A formula on one line of ordinary text."""
+    words = []
+    for part in formula.parts:
+        if isinstance(part, Fraction):
+            words.append(f"{_grouped(part.top)} / {_grouped(part.bottom)}")
+        elif isinstance(part, Subscript):
+            below = plain(part.below)
+            words.append(plain(part.base) + (below if below.isdigit() else f"[{below}]"))
+        else:
+            words.append(f" {part.text} " if is_operator(part) else ", " if part == ("sign", ",") else part.text)
+    return "".join(words)
+
+
+def _grouped(formula: Math) -> str:
+    depth = 0
+    for part in formula.parts:
+        depth += (part in (("sign", "("), ("sign", "["))) - (part in (("sign", ")"), ("sign", "]")))
+        if depth == 0 and (is_operator(part) or isinstance(part, Fraction)):
+            return f"({plain(formula)})"
+    return plain(formula)

@@ -1,1 +1,27 @@
-"""Dempster–Shafer belief functions."""
+"""Dempster–Shafer belief functions, for one case or a batch of any shape.
+
+>>> frame = Frame(["a", "b"])
+>>> combine([Mass(frame, {"a": 0.5}), Mass(frame, {"b": 0.5})]).pignistic()
+{'a': 0.5, 'b': 0.5}
+"""
+
+from plausibly.belief.combination import TotalConflict, combine, conflict, distance
+from plausibly.belief.decisions import Decision
+from plausibly.belief.evidence import from_labels, from_likelihoods, from_probabilities
+from plausibly.belief.frame import Frame
+from plausibly.belief.mass import Mass
+from plausibly.belief.rules import RULE_NAMES
+
+__all__ = [
+    "RULE_NAMES",
+    "Decision",
+    "Frame",
+    "Mass",
+    "TotalConflict",
+    "combine",
+    "conflict",
+    "distance",
+    "from_labels",
+    "from_likelihoods",
+    "from_probabilities",
+]

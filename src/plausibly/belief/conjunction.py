@@ -51,9 +51,7 @@ def dempster(size: int, sources: Sequence[Focal]) -> Normalised:
     return normalise(size, _two_at_a_time(size, sources))
 
 
-def recipe_for(
-    size: int, sets: tuple[rowwise.Sets, ...], cases: int, keep_empty: bool
-) -> rowwise.Recipe | None:
+def recipe_for(size: int, sets: tuple[rowwise.Sets, ...], cases: int, keep_empty: bool) -> rowwise.Recipe | None:
     """The row-by-row recipe, where that is the quickest path."""
     if cases < _MANY_CASES and len(sets) > 32:
         return None
@@ -65,9 +63,7 @@ def recipe_for(
 
 def follow(size: int, plan: rowwise.Recipe, sources: Sequence[Floats | Wide], cases: int) -> Normalised:
     """Dempster's rule by a recipe that leaves out the empty set."""
-    focal, surviving, dead = _divide(
-        size, masks(plan.sets, size), rowwise.multiply(plan, sources, cases), cases
-    )
+    focal, surviving, dead = _divide(size, masks(plan.sets, size), rowwise.multiply(plan, sources, cases), cases)
     conflict = 1 - surviving
     conflict *= conflict > 4 * EPSILON * len(sources)
     return Normalised(focal, np.abs(conflict, out=conflict), dead)
@@ -81,9 +77,7 @@ def normalise(size: int, focal: Focal) -> Normalised:
     return Normalised(result, np.where(empty < 0.5, empty, 1 - surviving), dead)
 
 
-def _divide(
-    size: int, sets: Masks, masses: Floats | Wide, cases: int
-) -> tuple[Focal, Floats, NDArray[np.bool_]]:
+def _divide(size: int, sets: Masks, masses: Floats | Wide, cases: int) -> tuple[Focal, Floats, NDArray[np.bool_]]:
     """Divide by the total, in place. Also the total, and where it is zero."""
     if not len(sets):
         sets, masses = masks([whole(size)], size), np.zeros((1, cases))
@@ -116,13 +110,11 @@ def _two_at_a_time(size: int, sources: Sequence[Focal]) -> Focal:
         sets = product.sets
         for done, source in enumerate(others):
             runs = _meetings(size, sets, source.sets, len(others) - done)
-            sets = np.arange(1 << size) if runs is None else runs.sets
+            sets = mobius.every_set(size) if runs is None else runs.sets
             _check_cells(len(sets), product.cases, given)
     for done, source in enumerate(others):
         runs = _meetings(size, product.sets, source.sets, len(others) - done)
-        product = (
-            mobius.multiply(size, product, source) if runs is None else pairs.multiply(product, source, runs)
-        )
+        product = mobius.multiply(size, product, source) if runs is None else pairs.multiply(product, source, runs)
     return product
 
 
@@ -130,7 +122,8 @@ def _meetings(size: int, first: Masks, second: Masks, steps_left: int) -> Runs |
     """The intersections of all pairs, or None where the Möbius transform is quicker."""
     count = len(first) * len(second)
     slowness = 8 if first.dtype == object else 1
-    if size <= mobius.MOST_ELEMENTS and count > min(MOST_PAIRS, max(1024, size << size)):
+    can_transform = size <= mobius.MOST_ELEMENTS and steps_left << size <= MOST_WORK
+    if can_transform and count > min(MOST_PAIRS, max(1024, size << size)):
         return None
     if count * slowness > MOST_PAIRS or count * slowness * steps_left > MOST_WORK:
         raise _explosion(f"{len(first):,} focal sets would have to be crossed with {len(second):,} more")
@@ -143,6 +136,4 @@ def _check_cells(sets: int, cases: int, given: int) -> None:
 
 
 def _explosion(cause: str) -> TooMuchWork:
-    return TooMuchWork(
-        f"The focal sets multiply too fast to combine: {cause}. Use fewer overlapping sets or a coarser frame."
-    )
+    return TooMuchWork(f"The focal sets multiply too fast to combine: {cause}.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from plausibly.belief.wide import Floats, Wide
 
 Masks = NDArray[Any]
 """Bit masks: int64 while they fit, and Python integers in larger frames."""
+
+Rows = TypeVar("Rows", NDArray[Any], Wide)
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -65,6 +67,11 @@ class Focal(NamedTuple):
         """Each mass moved to the complement of its set."""
         return self.rearranged(lambda part: part[::-1], self.sets[::-1] ^ whole(size))
 
+    def possible(self, case: int) -> int:
+        """The elements that have any plausibility in one case."""
+        values = self.masses if self.wide is None else self.wide.mantissa
+        return int(np.bitwise_or.reduce(self.sets[values[:, case] > 0]))
+
     def mass_of(self, subset: int) -> Floats:
         row = int(np.searchsorted(self.sets, subset))
         found = row < len(self.sets) and self.sets[row] == subset
@@ -102,7 +109,7 @@ class Runs(NamedTuple):
         labels[self.order] = np.repeat(np.arange(len(self.sets)), np.diff(self.starts, append=len(labels)))
         return labels
 
-    def add(self, rows: Any) -> Any:
+    def add(self, rows: Rows) -> Rows:
         """The sum of the rows that belong to each set."""
         if isinstance(rows, Wide):
             return rows[self.order].run_totals(self.starts)

@@ -38,9 +38,7 @@ def dempster(size: int, sources: Sequence[tuple[Sequence[int], Floats]]) -> Comb
     if plan:
         result = conjunction.follow(size, plan, [masses for _, masses in sources], cases)
     else:
-        result = conjunction.dempster(
-            size, [Focal.merged(masks(sets, size), masses) for sets, masses in sources]
-        )
+        result = conjunction.dempster(size, [Focal.merged(masks(sets, size), masses) for sets, masses in sources])
     return Combined(result.focal.sets.tolist(), result.focal.masses, result.conflict, result.dead)
 
 
@@ -71,5 +69,8 @@ def _array(sets: Sets, subset: int) -> Masks:
 
 
 def _share(weights: NDArray[Any], masses: Floats) -> Floats:
+    if len(weights) > 16 and 4 * np.count_nonzero(weights) < len(weights):
+        rows = weights.nonzero()[0]
+        weights, masses = weights[rows], masses[rows]
     total: Floats = weights.astype(float, copy=False) @ masses
     return np.minimum(total, 1, out=total)

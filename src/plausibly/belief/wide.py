@@ -71,11 +71,11 @@ class Wide:
     def floats(self, unit: Any = 0) -> Floats:
         """The nearest floats, counted in units of `2**unit`."""
         with np.errstate(under="ignore"):
-            return np.ldexp(self.mantissa, np.maximum(self.exponent - unit, -1100).astype(np.int32))
+            return np.asarray(np.ldexp(self.mantissa, np.maximum(self.exponent - unit, -1100).astype(np.int32)))
 
     def log(self) -> Floats:
         with np.errstate(divide="ignore"):
-            return np.log(self.mantissa) + self.exponent * _LN2
+            return np.asarray(np.log(self.mantissa) + self.exponent * _LN2)
 
     def fits_floats(self) -> bool:
         return not ((self.exponent < -1021) & (self.mantissa > 0)).any()

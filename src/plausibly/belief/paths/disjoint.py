@@ -61,4 +61,4 @@ def multiply(size: int, sources: Sequence[Focal]) -> tuple[Focal, Floats] | None
 def _logs(sources: Sequence[Focal], columns: slice) -> Floats:
     if any(source.wide for source in sources):
         return np.concatenate([Wide.of(source.exact[:, columns]).log() for source in sources])
-    return np.log(np.concatenate([source.masses[:, columns] for source in sources]))
+    return np.asarray(np.log(np.concatenate([source.masses[:, columns] for source in sources])))

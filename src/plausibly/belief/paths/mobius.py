@@ -51,6 +51,12 @@ def _matrix(bits: int, undo: bool) -> Any:
     return one if bits == 1 else np.kron(one, _matrix(bits - 1, undo))
 
 
+@cache
+def every_set(size: int) -> Any:
+    """The masks of all subsets, shared and never to be written to."""
+    return np.arange(1 << size, dtype=np.int64)
+
+
 def spread(size: int, sets: Any, masses: Any) -> Any:
     """The masses with a row for every subset."""
     if len(sets) == 1 << size:
@@ -78,8 +84,7 @@ def multiply(size: int, first: Focal, second: Focal) -> Focal:
                 again = columns.start + doubtful.nonzero()[0]
                 yield (slice(None), again), _exactly(size, first, second, again)
 
-    sets = first.sets if len(first.sets) == 1 << size else np.arange(1 << size, dtype=np.int64)
-    return Focal.of(sets, assemble((1 << size, first.cases), parts())).without_zeros()
+    return Focal.of(every_set(size), assemble((1 << size, first.cases), parts())).without_zeros()
 
 
 def _exactly(size: int, first: Focal, second: Focal, columns: Any) -> Wide:
@@ -90,9 +95,7 @@ def _exactly(size: int, first: Focal, second: Focal, columns: Any) -> Wide:
         exponents = np.where(masses.mantissa > 0, masses.exponent, 0)
         lowest = exponents.min(axis=0)
         digits = np.ldexp(masses.mantissa, 53).astype(np.int64).astype(object)
-        common = common * superset_sums(
-            spread(size, source.sets, digits << (exponents - lowest).astype(object))
-        )
+        common = common * superset_sums(spread(size, source.sets, digits << (exponents - lowest).astype(object)))
         shift = shift + lowest - 53
     exact = superset_sums(common, undo=True)
     excess = np.maximum(np.frompyfunc(int.bit_length, 1, 1)(exact).astype(np.int64) - 64, 0)

@@ -19,16 +19,13 @@ def multiply(first: Focal, second: Focal, runs: Runs) -> Focal:
 
     def block(columns: slice) -> Floats | Wide:
         left, right = first.exact[:, None, columns], second.exact[None, :, columns]
-        total: Floats | Wide
         if not isinstance(left, Wide) and not isinstance(right, Wide):
             try:
                 with np.errstate(under="raise"):
-                    total = runs.add((left * right).reshape(pairs, -1))
-                return total
+                    return runs.add((left * right).reshape(pairs, -1))
             except FloatingPointError:
                 pass
-        total = runs.add((Wide.of(left) * Wide.of(right)).rearranged(lambda part: part.reshape(pairs, -1)))
-        return total
+        return runs.add((Wide.of(left) * Wide.of(right)).rearranged(lambda part: part.reshape(pairs, -1)))
 
     every = blocks(first.cases, _CELLS // pairs)
     if len(every) == 1:

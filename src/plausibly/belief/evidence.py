@@ -1,0 +1,135 @@
+"""Masses from what people have: class probabilities, predicted labels, likelihoods."""
+
+from collections.abc import Mapping
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plausibly.belief import conjunction, validation
+from plausibly.belief.focal import Focal, Runs, masks
+from plausibly.belief.frame import Frame, Label
+from plausibly.belief.mass import Labels, Mass
+from plausibly.belief.wide import Wide
+from plausibly.errors import PlausiblyError
+from plausibly.spelling import listing
+
+# Probabilities often pass through float32 on their way here, and come back as float64.
+_PROBABILITY_TOLERANCE = 1e-5
+
+
+def from_probabilities(
+    frame: Labels, probabilities: ArrayLike, reliability: ArrayLike | Mapping[Label, ArrayLike] = 1.0
+) -> Mass:
+    """m({a}) = reliability · P(a), and the rest on the frame. The last axis follows the frame's labels.
+
+    `reliability` is a number, an array with one for each case, or a dict with one for each label.
+    At 1, a probability of 0 vetoes its label whatever other sources say.
+    """
+    frame = Frame.of(frame)
+    array = _by_label(frame, probabilities, "probabilities")
+    table = validation.sets_first(array)
+    lowest, total = table.min(axis=0), table.sum(axis=0)
+    validation.require(lowest >= 0, lowest, "A probability must be from 0 to 1")
+    tolerance = max(_PROBABILITY_TOLERANCE, 4 * validation.precision_of([array]))
+    validation.require(np.abs(total - 1) <= tolerance, total, "The probabilities of a case must add to 1")
+    table /= total
+    if not isinstance(reliability, Mapping):
+        singletons = masks([1 << element for element in range(len(frame))], len(frame))
+        return Mass._of(frame, Focal(singletons, table.reshape(len(frame), total.size)), total.shape).discount(
+            reliability
+        )
+    if set(reliability) != set(frame):
+        raise PlausiblyError(f"A dict of reliabilities needs one for each of {listing(map(str, frame))}.")
+    shares = [validation.share(reliability[label], "A reliability") for label in frame]
+    validation.common_shape([total.shape, *(share.shape for share in shares)])
+    rows = list(zip(frame, shares, table, strict=True))
+    return _with_rest(frame, [share * row for _, share, row in rows], sum((1 - share) * row for _, share, row in rows))
+
+
+def from_labels(frame: Labels, predicted: Any, confusion: ArrayLike, caution: float = 1.0) -> Mass:
+    """What a classifier's answer is worth, by how often each label was the truth when it gave that answer.
+
+    `confusion[i][j]` counts the cases of label i that were called j, as scikit-learn does. Of n cases that
+    got an answer, m({a}) = count(a)/(n + caution), so few cases leave much on the frame.
+    """
+    frame = Frame.of(frame)
+    counts = _by_label(frame, confusion, "confusion matrix").astype(float)
+    if counts.shape != (len(frame), len(frame)):
+        raise PlausiblyError(f"The confusion matrix must be {len(frame)} by {len(frame)}, not {counts.shape}.")
+    if set(rows := _names(getattr(confusion, "index", ()))) == set(frame):
+        counts = counts[[rows.index(label) for label in frame]]
+    whole_numbers = np.isfinite(counts) & (counts >= 0) & (counts == counts.round())
+    validation.require(whole_numbers, counts, "The confusion matrix must hold counts of cases")
+    if not 0 <= caution < np.inf:
+        raise PlausiblyError(f"caution must be at least 0, not {caution}.")
+    answers = np.asarray(predicted, dtype=object)
+    column = {answer: frame.mask([answer]).bit_length() - 1 for answer in set(answers.flat)}
+    columns = np.fromiter(map(column.get, answers.flat), np.intp, answers.size).reshape(answers.shape)
+    # An answer that was never given says nothing.
+    unsure = np.where(counts.any(axis=0), caution, 1)
+    totals = counts.sum(axis=0) + unsure
+    return _with_rest(frame, list((counts / totals)[:, columns]), (unsure / totals)[columns])
+
+
+def from_likelihoods(frame: Labels, likelihoods: ArrayLike, log: bool = False) -> Mass:
+    """Shafer's consonant masses, in which Pl({a}) is a's likelihood divided by the largest.
+
+    Only ratios count, so densities will do. With `log`, they are natural logarithms.
+    """
+    frame = Frame.of(frame)
+    table = validation.sets_first(_by_label(frame, likelihoods, "likelihoods"))
+    shape, cases = table.shape[1:], prod(table.shape[1:])
+    none, lowest, highest = -np.inf if log else 0, table.min(axis=0), table.max(axis=0)
+    validation.require(lowest >= none, lowest, f"A likelihood must be a number of at least {none}")
+    validation.require(
+        np.isfinite(highest) & (highest > none),
+        highest,
+        f"The largest likelihood must be finite and above {none}",
+    )
+    if not cases:
+        return Mass(frame, {...: np.ones(shape)})
+    table = table.reshape(len(frame), cases)
+    order = np.argsort(-table, axis=0, kind="stable")
+    ranked = np.take_along_axis(table, order, axis=0)
+    following = np.vstack([ranked[1:], np.full(cases, none)])
+    if log:
+        gaps = np.subtract(following, ranked, out=np.zeros_like(ranked), where=ranked > none)
+        steps = Wide.exp(np.maximum(ranked - ranked[0], np.where(ranked > none, -1e12, none))) * Wide(
+            0 - np.expm1(gaps)
+        )
+    else:
+        steps = Wide(ranked - following) / Wide(ranked[0])
+    nested = np.cumsum(masks([1 << element for element in range(len(frame))], len(frame))[order], axis=0)
+    runs = Runs.of(nested.ravel())
+    if len(runs.sets) > len(frame) and len(runs.sets) * cases > conjunction.MOST_CELLS // 4:
+        raise conjunction.TooMuchWork(
+            f"The cases rank the labels in so many ways that each would need {len(runs.sets):,} focal sets. "
+            "Divide the likelihoods by their sum and use from_probabilities."
+        )
+    place = runs.labels().reshape(nested.shape), np.arange(cases)
+    values, shift = np.zeros((len(runs.sets), cases)), np.zeros((len(runs.sets), cases), np.int64)
+    values[place], shift[place] = steps.mantissa, steps.exponent
+    return Mass._of(frame, Focal.of(runs.sets, Wide(values, shift)), shape)
+
+
+def _with_rest(frame: Frame, singletons: list[Any], rest: Any) -> Mass:
+    if len(frame) == 1:
+        return Mass(frame, {...: singletons[0] + rest})
+    return Mass(frame, {**dict(zip(frame, singletons, strict=True)), ...: rest})
+
+
+def _names(names: Any) -> list[Any]:
+    return list(names) if np.iterable(names) else []
+
+
+def _by_label(frame: Frame, values: Any, what: str) -> NDArray[Any]:
+    """An array whose last axis follows the frame. A data frame's columns are matched by name."""
+    array = validation.numbers(values, f"The {what}")
+    if array.shape[-1:] != (len(frame),):
+        raise PlausiblyError(
+            f"The {what} must have a column for each of {len(frame)} labels, not the shape {array.shape}."
+        )
+    columns = _names(getattr(values, "columns", getattr(values, "index", ())))
+    return array[..., [columns.index(label) for label in frame]] if set(columns) == set(frame) else array

@@ -1,0 +1,100 @@
+"""The thirteen rules of combination, each over all sources at once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from plausibly.belief import conjunction, corrections, measures, weights
+from plausibly.belief.conjunction import Normalised
+from plausibly.belief.focal import Focal, masks, whole
+from plausibly.belief.paths import small
+from plausibly.belief.redistribution import redistribute
+from plausibly.belief.wide import Floats
+
+Sources = Sequence[Focal]
+
+
+class Rule(NamedTuple):
+    """How to apply a rule, and what it asks of its sources."""
+
+    apply: Callable[..., Focal | Normalised]
+    """Takes the frame's size, the sources and, if `weighted`, weights that add to 1."""
+    weighted: bool = False
+    associative: bool = False
+    needs_mass_on: Callable[[int], int] | None = None
+    """From the frame's size, a set on which every source must have some mass."""
+    instead: str = "'average'"
+    """Rules that can take on work that is too much for this one."""
+    quick: Callable[[list[small.Items]], small.Items | None] | None = None
+
+
+def _yager(size: int, sources: Sources) -> Focal:
+    product = conjunction.conjunctive(size, sources)
+    sets = product.sets.copy()
+    sets[sets == 0] = whole(size)
+    return Focal.merged(sets, product.exact)
+
+
+def _dubois_prade(size: int, sources: Sources) -> Focal:
+    # With each set's complement beside it, one product carries both the intersection and the union.
+    frame = whole(size)
+    doubled = []
+    for source in sources:
+        sets = masks(source.sets, 2 * size)
+        doubled.append(Focal.merged(sets << size | sets ^ frame, source.exact))
+    product = conjunction.conjunctive(2 * size, doubled)
+    meet, union = product.sets >> size, product.sets & frame ^ frame
+    return Focal.merged(masks(np.where(meet != 0, meet, union), size), product.exact)
+
+
+def _average(_: int, sources: Sources, shares: Floats) -> Focal:
+    return corrections.mixture(sources, shares)
+
+
+def _murphy(size: int, sources: Sources, shares: Floats) -> Normalised:
+    return conjunction.dempster(size, [corrections.mixture(sources, shares)] * len(sources))
+
+
+def _distance_weighted(size: int, sources: Sources) -> Normalised:
+    support = measures.mutual_support(sources)
+    # Where no source is at all like another, none deserves more weight.
+    support[:, ~support.any(axis=0)] = 1
+    return _murphy(size, sources, support / support.sum(axis=0))
+
+
+def _bold(size: int, sources: Sources) -> Focal:
+    return weights.cautious(size, [source.complement(size) for source in sources]).complement(size)
+
+
+def _evidential_reasoning(size: int, sources: Sources, shares: Floats) -> Normalised:
+    # Yang and Xu keep what a weight withholds apart from what a source leaves open. It goes on a frame
+    # with one more element, and is dropped at the end.
+    weighted = [
+        corrections.discount(size + 1, source._replace(sets=masks(source.sets, size + 1)), share)
+        for source, share in zip(sources, shares, strict=True)
+    ]
+    product = conjunction.conjunctive(size + 1, weighted)
+    kept = product.rows(slice(-1))
+    return conjunction.normalise(size, kept._replace(sets=masks(kept.sets, size)))
+
+
+_FOR_MANY = "'dempster', 'yager' or 'murphy'"
+
+RULES = {
+    "dempster": Rule(conjunction.dempster, associative=True, quick=small.dempster),
+    "conjunctive": Rule(conjunction.conjunctive, associative=True),
+    "disjunctive": Rule(corrections.disjunctive, associative=True),
+    "yager": Rule(_yager),
+    "dubois_prade": Rule(_dubois_prade, instead="'yager' or 'average'"),
+    "pcr5": Rule(lambda size, sources: redistribute(size, sources, np.multiply), instead=_FOR_MANY),
+    "pcr6": Rule(lambda size, sources: redistribute(size, sources, np.add), instead=_FOR_MANY),
+    "average": Rule(_average, weighted=True),
+    "murphy": Rule(_murphy, weighted=True),
+    "distance_weighted": Rule(_distance_weighted, instead="'murphy' or 'average'"),
+    "cautious": Rule(weights.cautious, needs_mass_on=whole),
+    "bold": Rule(_bold, needs_mass_on=lambda _: 0),
+    "evidential_reasoning": Rule(_evidential_reasoning, weighted=True),
+}
+
+RULE_NAMES = tuple(RULES)

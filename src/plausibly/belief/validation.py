@@ -1,0 +1,160 @@
+"""From what a caller gives to masses that are known to be valid."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.belief.focal import EPSILON, Focal, Masks, masks, whole
+from plausibly.belief.frame import Frame
+from plausibly.belief.wide import Floats
+from plausibly.errors import PlausiblyError
+from plausibly.spelling import did_you_mean, listing, quoted
+
+Shape = tuple[int, ...]
+Choice = TypeVar("Choice")
+
+_TOLERANCE = 1e-9
+"""How far from 1 a total may be before it is a mistake. Within this, it is rescaled."""
+
+
+def choose(name: str, choices: Mapping[str, Choice], what: str) -> Choice:
+    """Look up an option's value."""
+    if not isinstance(name, str) or name not in choices:
+        raise PlausiblyError(
+            f"{quoted(name)} is not {what}.{did_you_mean(str(name), choices)} Choose from {', '.join(choices)}."
+        )
+    return choices[name]
+
+
+def numbers(value: Any, what: str) -> NDArray[Any]:
+    """`value` as an array of floats in its own precision. Masked cells become NaN."""
+    try:
+        array = np.asanyarray(value)
+    except (ValueError, TypeError):
+        raise PlausiblyError(f"{what} must be a number, or an array with rows of equal length.") from None
+    if array.dtype.kind not in "fiub" and not all(isinstance(cell, Real | Decimal) for cell in array.flat):
+        raise PlausiblyError(f"{what} must be a number or an array of numbers, not {quoted(value)}.")
+    array = array if array.dtype.kind == "f" else array.astype(float)
+    return np.asarray(array if type(array) is np.ndarray else np.ma.filled(array, np.nan))
+
+
+def share(value: Any, what: str) -> Floats:
+    """`value` as an array of numbers from 0 to 1."""
+    array = numbers(value, what).astype(float)
+    require((array >= 0) & (array <= 1), array, f"{what} must be from 0 to 1")
+    return array
+
+
+def require(good: NDArray[np.bool_], values: NDArray[Any], demand: str) -> None:
+    """Refuse the first value that is not good."""
+    if not good.all():
+        raise PlausiblyError(f"{demand}, not {values[~good].flat[0]:.12g}{in_cases(~good)}.")
+
+
+def in_cases(marked: NDArray[np.bool_]) -> str:
+    """Where in a batch something is so, with a leading space; or nothing for a single case."""
+    if not marked.ndim:
+        return ""
+    found = np.argwhere(marked)
+    names = [str(index[0] if len(index) == 1 else tuple(index)) for index in found[:8].tolist()]
+    more = f" and {len(found) - 8:,} more" if len(found) > 8 else ""
+    return f" in {'row' if marked.ndim == 1 else 'cell'}{'s' * (len(found) > 1)} {listing(names)}{more}"
+
+
+def common_shape(shapes: Iterable[Shape]) -> Shape:
+    """The shape to which batches broadcast."""
+    distinct = list(dict.fromkeys(shapes))
+    try:
+        return distinct[0] if len(distinct) == 1 else np.broadcast_shapes(*distinct)
+    except ValueError:
+        raise PlausiblyError(f"Batches of the shapes {listing(map(str, distinct))} do not fit together.") from None
+
+
+def by_mask(frame: Frame, values: Mapping[Any, Any]) -> dict[int, Any]:
+    """The same mapping with bit masks for keys."""
+    if not hasattr(values, "items"):
+        raise PlausiblyError(f'Give a dict from sets to numbers, such as {{"a": 0.6}}, not {quoted(values)}.')
+    found = {}
+    for subset, value in values.items():
+        mask = frame.mask(subset)
+        if mask in found:
+            raise PlausiblyError(f"The set {quoted(frame.name(mask))} is given twice.")
+        found[mask] = value
+    return found
+
+
+def complete_as_it_is(given: dict[int, Any], frame_mask: int) -> dict[int, float] | None:
+    """A few plain numbers that are valid and need no rescaling; else None, and `from_mapping` must look."""
+    items = {}
+    for mask, value in given.items():
+        if not isinstance(value, float | int) or not 0 <= value <= 1:
+            return None
+        if value:
+            items[mask] = float(value)
+    rest = 1.0 - sum(items.values())
+    if abs(rest) <= _rounding(len(given), EPSILON):
+        return items
+    return None if rest < 0 or frame_mask in given else {**items, frame_mask: rest}
+
+
+def from_mapping(frame: Frame, given: dict[int, Any]) -> tuple[Focal, Shape]:
+    """Masses from {mask: number or array}. The rest goes to the frame, unless its mass is given."""
+    frame_mask = whole(len(frame))
+    arrays = {mask: numbers(value, f"The mass of {frame.name(mask)}") for mask, value in given.items()}
+    shape = common_shape(array.shape for array in arrays.values())
+    sets = sorted({*given, frame_mask})
+    table = np.zeros((len(sets), *shape))
+    for row, mask in enumerate(sets):
+        if mask in arrays:
+            table[row] = arrays[mask]
+    precision = precision_of(list(arrays.values()))
+    return checked(frame, masks(sets, len(frame)), table, precision, frame_mask not in given), shape
+
+
+def precision_of(arrays: Sequence[NDArray[Any]]) -> float:
+    """The rounding error of the coarsest of these arrays, such as a network's float32 output."""
+    return max(EPSILON, *(float(np.finfo(array.dtype).eps) for array in arrays))
+
+
+def checked(frame: Frame, sets: Masks, table: Floats, precision: float, fill_frame: bool = False) -> Focal:
+    """Check and take over a table of shape (sets, *batch). With `fill_frame`, its last row gets the rest."""
+    shape = table.shape[1:]
+    masses = table.reshape(len(sets), table.size // len(sets))
+    if not masses.size:
+        return Focal(sets, masses)
+    if not masses.min() >= 0:
+        row = int((~(masses >= 0)).any(axis=1).argmax())
+        require(table[row] >= 0, table[row], f"The mass of {frame.name(int(sets[row]))} must be from 0 to 1")
+    with np.errstate(over="ignore"):
+        total = masses.sum(axis=0)
+    rounding = _rounding(len(sets) - fill_frame, precision)
+    if fill_frame:
+        masses[-1] = np.where(total < 1 - rounding, 1 - total, 0)
+        total += masses[-1]
+    error = np.abs(total - 1)
+    exact = _rounding(len(sets), EPSILON)
+    if error.max() > exact:
+        demand = "Masses must add to at most 1" if fill_frame else "Masses that include the frame's must add to 1"
+        require((error <= max(_TOLERANCE, rounding)).reshape(shape), total.reshape(shape), demand)
+        masses /= np.where(error > exact, total, 1)
+    return Focal(sets, masses).without_zeros()
+
+
+def sets_first(array: NDArray[Any]) -> Floats:
+    """A copy with the last axis first."""
+    table = np.empty((array.shape[-1], *array.shape[:-1]))
+    source, target = array.reshape(-1, len(table)), table.reshape(len(table), -1)
+    # A block at a time, so that each row is fetched from memory once.
+    step = max(16, 2**15 // len(table))
+    for start in range(0, len(source), step):
+        target[:, start : start + step] = source[start : start + step].T
+    return table
+
+
+def _rounding(terms: int, precision: float) -> float:
+    """The error that rounding alone can leave in a total of 1."""
+    return min(max(terms, 2) * precision, 2e-3)

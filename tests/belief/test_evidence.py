@@ -1,0 +1,76 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from plausibly import PlausiblyError
+from plausibly.belief import combine, from_labels, from_likelihoods, from_probabilities
+
+ABC = ["a", "b", "c"]
+ROWS = [[0.7, 0.2, 0.1], [0, 0.5, 0.5]]
+
+
+def test_probabilities_with_each_kind_of_reliability():
+    assert from_probabilities(ABC, ROWS, 0.9)["a"] == pytest.approx([0.63, 0])
+    assert from_probabilities(ABC, ROWS, [1, 0.5])[...] == pytest.approx([0, 0.5])
+    assert from_probabilities(ABC, ROWS, {"c": 0.5, "a": 1, "b": 1})[...] == pytest.approx([0.05, 0.25])
+    assert from_probabilities(ABC, ROWS[0])["b"] == pytest.approx(0.2)
+
+
+def test_columns_of_a_data_frame_go_by_name():
+    assert from_probabilities(ABC, pd.DataFrame(ROWS, columns=["c", "b", "a"]))["c"] == pytest.approx([0.7, 0])
+
+
+def test_labels_with_a_confusion_matrix():
+    confusion = [[8, 2, 0], [1, 5, 0], [0, 0, 0]]
+    mass = from_labels(ABC, np.array(["a", "b", "c"]), confusion)
+    assert mass["a"] == pytest.approx([8 / 10, 2 / 8, 0])
+    assert mass[...] == pytest.approx([1 / 10, 1 / 8, 1])
+    assert from_labels(ABC, "a", confusion, caution=0)["b"] == pytest.approx(1 / 9)
+    shuffled = pd.DataFrame(confusion, index=ABC, columns=ABC).loc[["b", "c", "a"], ["c", "a", "b"]]
+    assert from_labels(ABC, ["a", "b", "c"], shuffled) == mass
+
+
+def test_likelihoods_give_nested_sets():
+    likelihoods = np.array([[8, 2, 4], [0, 3, 3]])
+    with np.errstate(divide="ignore"):
+        both = from_likelihoods(ABC, likelihoods), from_likelihoods(ABC, np.log(likelihoods) - 5000, log=True)
+    for mass in both:
+        assert mass["a"] == pytest.approx([0.5, 0])
+        assert mass["a", "c"] == pytest.approx([0.25, 0])
+        assert mass["b", "c"] == pytest.approx([0, 1])
+        assert mass.pl("b") == pytest.approx([0.25, 1])
+
+
+def test_extreme_log_likelihoods_are_no_contradiction():
+    sources = [from_likelihoods(["a", "b"], row, log=True) for row in ([0, -3000], [-3001, 0])]
+    assert combine(sources).plausibility_transform()["b"] == pytest.approx(np.e / (1 + np.e))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: from_probabilities(ABC, [[0.5, 0.5, 0], [0.5, 0.4, 0]]), "add to 1, not 0.9 in row 1"),
+        (lambda: from_probabilities(ABC, [1.5, -0.5, 0]), "-0.5"),
+        (lambda: from_probabilities(ABC, [[0.5, 0.5]]), "each of 3 labels"),
+        (lambda: from_probabilities(ABC, ROWS, {"a": 1}), "one for each"),
+        (lambda: from_labels(ABC, ["d"], np.eye(3)), "'d' is not in the frame"),
+        (lambda: from_labels(ABC, ["a"], np.eye(3) * 0.9), "counts"),
+        (lambda: from_likelihoods(ABC, [0, 0, 0]), "largest"),
+        (lambda: from_likelihoods(ABC, [1, np.nan, 0], log=True), "nan"),
+        (lambda: from_likelihoods(ABC, [-3, -1, -2]), "at least 0"),
+    ],
+)
+def test_mistakes_are_explained(call, message):
+    with pytest.raises(PlausiblyError, match=message):
+        call()
+
+
+def test_fused_classifiers_beat_each_one_alone():
+    accuracy = runpy.run_path(str(Path(__file__).parents[2] / "examples/fuse_classifiers.py"))["accuracies"]()
+    alone = [value for name, value in accuracy.items() if not name.startswith("Fused")]
+    assert len(alone) == 3
+    assert accuracy["Fused probabilities"] > max(alone)
+    assert accuracy["Fused labels"] > max(alone)

@@ -78,7 +78,7 @@ def _append(parts: list[Part], operand: Operand) -> None:
         operand = Math((Piece("name", operand) if isinstance(operand, str) else Piece("number", significant(operand)),))
     first = operand.parts[0] if operand.parts else None
     negative = isinstance(first, Piece) and first.kind == "number" and first.text.startswith("-")
-    if negative and parts and parts[-1] in (("sign", "+"), ("sign", "−"), ("sign", "×")):
+    if negative and parts and parts[-1] in [("sign", sign) for sign in "+−-×"]:
         parts += [Piece("sign", "("), operand.parts[0], Piece("sign", ")"), *operand.parts[1:]]
     else:
         parts += operand.parts
@@ -113,7 +113,7 @@ def plain(formula: Math) -> str:
             words.append(plain(part.base) + (below if below.isdigit() else f"[{below}]"))
         else:
             words.append(f" {part.text} " if is_operator(part) else ", " if part == ("sign", ",") else part.text)
-    return "".join(words)
+    return "".join(words).replace("Σ", "Σ ", formula.parts[:1] == (("sign", "Σ"),))
 
 
 def _grouped(formula: Math) -> str:

@@ -99,7 +99,7 @@ def _part(part: Part) -> str:
         return f"<mn>{text.replace('-', '−')}</mn>"
     if part.kind == "sign":
         left, right = ("0.25em", "0.25em") if is_operator(part) else ("0", "0.25em" if text == "," else "0")
-        return f'<mo stretchy="false" largeop="false" lspace="{left}" rspace="{right}">{text}</mo>'
+        return f'<mo stretchy="false" largeop="false" lspace="{left}" rspace="{right}">{text.replace("-", "−")}</mo>'
     return f"<mtext>{text}</mtext>" if part.kind == "name" else f'<mi mathvariant="normal">{text}</mi>'
 
 

@@ -1,0 +1,64 @@
+"""The table of results and the worked solution of one case, as documents."""
+
+from math import isclose
+
+from plausibly.document import Block, Document, Heading, Inline, Paragraph, Table
+from plausibly.engine.outcome import Outcome
+from plausibly.explain import wording
+from plausibly.explain.bayes import BayesExplainer
+from plausibly.explain.certainty import CertaintyExplainer
+from plausibly.explain.evidence import EvidenceExplainer
+from plausibly.explain.explainer import Explainer
+from plausibly.explain.prospector import ProspectorExplainer
+from plausibly.spelling import Names
+
+_EXPLAINERS: dict[str, type[Explainer]] = {
+    "bayes": BayesExplainer,
+    "prospector": ProspectorExplainer,
+    "cf": CertaintyExplainer,
+    "ds": EvidenceExplainer,
+}
+
+
+def summary(outcome: Outcome, lang: str = "en") -> list[Block]:
+    """The conclusions, highest first."""
+    return [_results(_EXPLAINERS[outcome.plan.method.name](outcome, lang), set(outcome.plan.network.links_to))]
+
+
+def solution(outcome: Outcome, lang: str = "en", only: str | None = None) -> Document:
+    """Every step from the answers to the conclusions; with `only`, to one conclusion."""
+    plan, network = outcome.plan, outcome.plan.network
+    explainer = _EXPLAINERS[plan.method.name](outcome, lang)
+    wanted = set(network.links_to)
+    if only is not None:
+        wanted = {Names(network.links_to).find(only) or plan.subjects[outcome[only].name]}
+    for name in reversed(network.order):
+        if name in wanted:
+            wanted.update(network.needs[name])
+
+    blocks: list[Block] = [Paragraph(explainer.terms(lang))] if explainer.terms else []
+    blocks += [Paragraph(wording.ROUNDING(lang)), Heading(wording.EVIDENCE(lang))]
+    blocks += explainer.evidence([name for name in plan.inputs if name in wanted])
+    blocks += explainer.sections([name for level in network.levels for name in level if name in wanted])
+    blocks += [Heading(wording.RESULTS(lang)), _results(explainer, wanted)]
+    return Document(wording.TITLE.text(lang, method=explainer.title(lang)), blocks, lang)
+
+
+def _results(explainer: Explainer, names: set[str]) -> Table:
+    outcome, lang = explainer.outcome, explainer.lang
+    ranked, goals = outcome.ranked(), set(outcome.plan.goals)
+    contenders = [conclusion for conclusion in ranked if conclusion.name in goals]
+    leaders = {c.name for c in contenders if isclose(c.value, contenders[0].value, rel_tol=1e-12)}
+    rows: list[list[Inline]] = []
+    for conclusion in (c for c in ranked if outcome.plan.subjects[c.name] in names):
+        remarks = [] if conclusion.name in goals else [wording.INTERMEDIATE]
+        if not conclusion.fired:
+            remarks.append(wording.NOT_FIRED)
+        elif len(leaders) > 1 and conclusion.name in leaders:
+            remarks.append(wording.TIED)
+        note = wording.COMMA.text(lang).join(r.text(lang) for r in remarks + explainer.remarks(conclusion))
+        rows.append([conclusion.name, *explainer.cells(conclusion), note])
+    header = [phrase(lang) for phrase in (wording.CONCLUSION, *explainer.columns, wording.NOTE)]
+    columns = len(header) - (not any(row[-1] for row in rows))
+    align = f"l{'r' * len(explainer.columns)}l"
+    return Table(header[:columns], [row[:columns] for row in rows], align[:columns])

@@ -1,0 +1,180 @@
+"""What the worked solutions of all methods share: the evidence, and the working of premises."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import isnan
+from typing import ClassVar
+
+from plausibly.document import (
+    Block,
+    Code,
+    Equation,
+    Heading,
+    Inline,
+    Math,
+    Phrase,
+    Table,
+    fraction,
+    joined,
+    math,
+    subscript,
+)
+from plausibly.engine.inputs import Claim
+from plausibly.engine.outcome import Conclusion, Outcome
+from plausibly.explain import wording
+from plausibly.language import write_premise, write_statement
+from plausibly.model import And, Atom, Link, Not, Premise, Proposition, Ramp, Weighted, atoms_in, number_text
+from plausibly.spelling import listing
+
+Leaf = Callable[[Premise], Math]
+
+
+def words(premise: Premise) -> str:
+    """A premise as a formula names it: without backticks around a lone name."""
+    if isinstance(premise, Not) and isinstance(premise.part, Proposition):
+        return f"¬{premise.part.name}"
+    return premise.name if isinstance(premise, Proposition) else write_premise(premise)
+
+
+def number(value: float) -> Math:
+    return math("{}", value)
+
+
+class Explainer(ABC):
+    """Turns one method's traces into blocks. It formats the engine's numbers."""
+
+    title: ClassVar[Phrase]
+    terms: ClassVar[Phrase | None] = None
+    #: The headings of the table of results, between the name and the note.
+    columns: ClassVar[tuple[Phrase, ...]]
+    #: How the degree of a premise is written, and how NOT acts on it; None where NOT has a degree of its own.
+    symbol: ClassVar[str]
+    negation: ClassVar[str | None]
+
+    def __init__(self, outcome: Outcome, lang: str) -> None:
+        self.outcome, self.lang = outcome, lang
+        self.network = outcome.plan.network
+        self._defined: set[Premise] = set()
+
+    @abstractmethod
+    def cells(self, conclusion: Conclusion) -> list[Inline]:
+        """A conclusion's entries under `columns`."""
+
+    @abstractmethod
+    def section(self, name: str) -> Iterator[Block]:
+        """The working for one name that links lead to."""
+
+    def remarks(self, conclusion: Conclusion) -> list[Phrase]:
+        return []
+
+    def sections(self, names: Sequence[str]) -> Iterator[Block]:
+        for name in names:
+            yield Heading(name)
+            yield from self.section(name)
+
+    @cached_property
+    def degrees(self) -> dict[Premise, float]:
+        """The degree of each atom and named premise that links use, and of its negation."""
+        atoms: dict[Atom, None] = {}
+        waiting = [link.premise for link in self.network.links]
+        while waiting:
+            fresh = [atom for atom in atoms_in(waiting.pop()) if atom not in atoms]
+            atoms |= dict.fromkeys(fresh)
+            waiting += [self.network.lets[atom.name].premise for atom in fresh if atom.name in self.network.lets]
+        premises: list[Premise] = [*atoms, *map(Not, atoms)]
+        return dict(zip(premises, self.outcome.evaluation.degrees(premises)[:, 0].tolist(), strict=True))
+
+    def is_unknown(self, name: str) -> bool:
+        """Whether a name is an input without an answer."""
+        replies = self.outcome.replies
+        return name in self.outcome.plan.inputs and (name not in replies or isnan(replies[name].number))
+
+    def unknowns(self, premise: Premise) -> Inline:
+        """A sentence naming the unknown inputs of a premise, if it has any."""
+        names = list(filter(self.is_unknown, self.network.atoms_under([premise])))
+        return wording.NOT_KNOWN(self.lang, names=listing(names)) if names else ""
+
+    def evidence(self, names: Sequence[str]) -> Iterator[Block]:
+        """The answers, and what each test makes of them."""
+        rows: list[list[Inline]] = []
+        for name in names:
+            for position, atom in enumerate(
+                self.network.evidence[name][:1] if self.is_unknown(name) else self.network.evidence[name]
+            ):
+                reading: Inline = "" if self.is_unknown(name) else math("{} = {}", self.named(atom), self.degrees[atom])
+                rows.append(["", "", reading] if position else [name, self._answer(name), reading])
+        yield Table([phrase(self.lang) for phrase in (wording.INPUT, wording.ANSWER, wording.READ_AS)], rows, "lll")
+        for name in names:
+            if not self.is_unknown(name):
+                yield from self.conversions(name)
+
+    def _answer(self, name: str) -> Inline:
+        if name not in self.outcome.replies:
+            return wording.UNKNOWN(self.lang)
+        slot, answer, encoded = self.outcome.replies[name]
+        if isnan(encoded):
+            return wording.UNKNOWN(self.lang)
+        if isinstance(slot.input, Claim) and not slot.form and encoded in (1, slot.input.scale.low):
+            return (wording.YES if encoded == 1 else wording.NO)(self.lang)
+        text = number_text(answer) if isinstance(answer, float) else str(answer)
+        return f"C = {text}" if slot.form else text
+
+    def conversions(self, name: str) -> Iterator[Block]:
+        """The arithmetic between an answer and its degree."""
+        measured = self.outcome.replies[name].number
+        for atom in self.network.evidence[name]:
+            if isinstance(atom, Ramp):
+                zero, one = atom.zero.value, atom.one.value
+                line = fraction(math("{} − {}", measured, zero), math("{} − {}", one, zero))
+                held = line if min(zero, one) <= measured <= max(zero, one) else math("min(1, max(0, {}))", line)
+                yield Equation(math("{}", words(atom)), held, number(self.degrees[atom]))
+
+    def named(self, premise: Premise) -> Math:
+        return math(self.symbol, words(premise))
+
+    def subject(self, link: Link) -> Math:
+        """What formulas call a rule's premise: its own name, or E with the rule's label for a compound."""
+        return math("{}", words(link.premise)) if isinstance(link.premise, Atom) else subscript("E", link.label)
+
+    def rule_heading(self, link: Link) -> Heading:
+        return Heading([link.label, ": ", Code(write_statement(replace(link, label="")))], 2)
+
+    def premise_working(self, link: Link, degree: float) -> Iterator[Block]:
+        """The degree of a rule's premise from those of its parts, after any named premise that is new."""
+        return self._working(link.premise, degree, math(self.symbol, self.subject(link)))
+
+    def _working(self, premise: Premise, degree: float, left: Math) -> Iterator[Block]:
+        leaves: list[Premise] = []
+
+        def name_of(leaf: Premise) -> Math:
+            leaves.append(leaf)
+            return self.named(leaf)
+
+        formula = self.expression(premise, name_of)
+        for leaf in leaves:
+            atom = atoms_in(leaf)[0]
+            if atom.name in self.network.lets and leaf not in self._defined:
+                self._defined.add(leaf)
+                body = self.network.lets[atom.name].premise
+                yield from self._working(body if leaf is atom else Not(body), self.degrees[leaf], self.named(leaf))
+        numbers = self.expression(premise, lambda leaf: number(self.degrees[leaf]))
+        yield Equation(left, formula, numbers, number(degree))
+
+    def expression(self, premise: Premise, leaf: Leaf, negated: bool = False) -> Math:
+        """A premise as min, max and means of its leaves."""
+        if isinstance(premise, Not):
+            if self.negation is None:
+                return self.expression(premise.part, leaf, not negated)
+            inner = self.expression(premise.part, leaf)
+            return math(self.negation, math("({})", inner) if isinstance(premise.part, Not) else inner)
+        if isinstance(premise, Atom):
+            return leaf(Not(premise) if negated else premise)
+        parts = [self.expression(part, leaf, negated) for part in premise.parts]
+        if not isinstance(premise, Weighted):
+            return math("min({})" if isinstance(premise, And) != negated else "max({})", joined(",", parts))
+        weights = [weight.value for weight in premise.weights]
+        parts = [math("({})", m) if isinstance(p, Not) else m for p, m in zip(premise.parts, parts, strict=True)]
+        terms = (math("{} × {}", weight, part) for weight, part in zip(weights, parts, strict=True))
+        return fraction(joined("+", terms), joined("+", weights))

@@ -1,0 +1,168 @@
+"""The worked solution by subjective Bayes."""
+
+from collections.abc import Iterator
+from math import exp, inf, isinf, log
+
+from plausibly.document import (
+    Block,
+    Equation,
+    Heading,
+    Inline,
+    Math,
+    Paragraph,
+    fixed,
+    fraction,
+    joined,
+    math,
+    subscript,
+)
+from plausibly.engine.outcome import Conclusion
+from plausibly.explain import wording
+from plausibly.explain.explainer import Explainer, number, words
+from plausibly.language import read_number
+from plausibly.methods.prospector import Prospector, RuleTrace, Trace, ratios
+from plausibly.model import Atom, Premise, Proposition
+
+
+class ProspectorExplainer(Explainer):
+    title = wording.PROSPECTOR
+    terms = wording.PROSPECTOR_TERMS
+    columns = (wording.PRIOR, wording.POSTERIOR)
+    symbol = "P({}|S)"
+    negation = "1 − {}"
+
+    def cells(self, conclusion: Conclusion) -> list[Inline]:
+        return [fixed(conclusion.prior), fixed(conclusion.value)]
+
+    def _certainty(self, premise: Premise) -> float | None:
+        """C(E|S), if the premise is one input that was answered on that scale."""
+        reply = self.outcome.replies.get(premise.name) if isinstance(premise, Proposition) else None
+        return read_number(str(reply.answer)) if reply and reply.slot.form else None
+
+    def _prior(self, premise: Premise) -> float:
+        method = self.outcome.plan.method
+        assert isinstance(method, Prospector)
+        return float(method.premise_prior(premise))
+
+    def conversions(self, name: str) -> Iterator[Block]:
+        yield from super().conversions(name)
+        atom = Proposition(name)
+        if (certainty := self._certainty(atom)) is not None:
+            template = "{p} + (1 − {p}) × {c}" if certainty > 0 else "{p} × ({c} + 1)"
+            formula = math(template, p=math("P({})", name), c=fraction(math("C({}|S)", name), 5))
+            numbers = math(template, p=self._prior(atom), c=fraction(certainty, 5))
+            yield Paragraph(wording.CERTAINTY_SCALE(self.lang, name=name))
+            yield Equation(self.named(atom), formula, numbers, number(self.degrees[atom]))
+
+    def section(self, name: str) -> Iterator[Block]:
+        trace: Trace = self.outcome.evaluation.trace(name)
+        acting = [rule for rule in trace.rules if rule.factor != 1]
+        for rule in trace.rules:
+            yield self.rule_heading(rule.link)
+            yield from self._premise(rule)
+            if rule.factor == 1:
+                yield self._idle(rule)
+            else:
+                observed = subscript("S", rule.link.label) if len(acting) > 1 else math("S")
+                yield from self._update(name, trace.prior, rule, observed)
+        if not acting:
+            yield Paragraph(wording.NONE_FIRED(self.lang, name=name, value=trace.value))
+        elif len(acting) > 1:
+            yield from self._odds_product(name, trace, acting)
+
+    def _premise(self, rule: RuleTrace) -> Iterator[Block]:
+        premise = rule.link.premise
+        yield from self.premise_working(rule.link, rule.evidence)
+        opened = self.network.opened(premise)
+        if not isinstance(opened, Atom) and 0 < rule.evidence < 1:
+            formula = self.expression(opened, lambda leaf: math("P({})", words(leaf)))
+            numbers = self.expression(opened, lambda leaf: number(self._prior(leaf)))
+            yield Equation(math("P({})", self.subject(rule.link)), formula, numbers, number(rule.evidence_prior))
+
+    def _idle(self, rule: RuleTrace) -> Paragraph:
+        above, strength = rule.evidence > rule.evidence_prior, ratios(rule.link)
+        if rule.evidence != rule.evidence_prior and (strength.ls if above else strength.ln).value == 1:
+            ratio = "LS" if above else "LN"
+            return Paragraph(
+                wording.RATIO_IS_ONE(self.lang, value=rule.evidence, prior=rule.evidence_prior, ratio=ratio)
+            )
+        return Paragraph([wording.AT_PRIOR(self.lang, prior=rule.evidence_prior), self.unknowns(rule.link.premise)])
+
+    def _update(self, name: str, prior: float, rule: RuleTrace, observed: Math) -> Iterator[Block]:
+        above, subject = rule.evidence > rule.evidence_prior, self.subject(rule.link)
+        symbols = {
+            "h": math("P({})", name),
+            "end": math("P({}|{})" if above else "P({}|¬{})", name, subject),
+            "e": math("P({})", subject),
+            "s": math("P({}|S)", subject),
+        }
+        end = rule.if_present if above else rule.if_absent
+        numbers = {"h": number(prior), "end": number(end), "e": number(rule.evidence_prior), "s": number(rule.evidence)}
+        posterior = math("P({}|{})", name, observed)
+        certainty = self._certainty(rule.link.premise)
+
+        certain = rule.evidence in (0, 1) and abs(rule.posterior - end) <= 1e-9 * end
+        if certain:
+            yield Paragraph((wording.CERTAINLY_TRUE if above else wording.CERTAINLY_FALSE)(self.lang))
+        else:
+            half = wording.UPPER_HALF if above else wording.LOWER_HALF
+            sign = math(">" if above else "<")
+            if certainty is None:
+                test = math("{} = {} {} {} = {}", symbols["s"], rule.evidence, sign, symbols["e"], rule.evidence_prior)
+            else:
+                test = math("C({}|S) = {} {} 0", subject, certainty, sign)
+            yield Paragraph(half(self.lang, test=test, line="EH" if certainty is None else "CP"))
+
+        ratio = (ratios(rule.link).ls if above else ratios(rule.link).ln).value
+        steps = [_end_of_line(math("LS" if above else "LN"), symbols["h"]), _end_of_line(number(ratio), numbers["h"])]
+        yield Equation(symbols["end"], *([] if isinf(ratio) else steps), number(end))
+        if certain:
+            yield Equation(posterior, symbols["end"], number(rule.posterior))
+        elif certainty is None:
+            yield Equation(posterior, _eh(above, **symbols), _eh(above, **numbers), number(rule.posterior))
+        else:
+            formula = _cp(above, symbols["h"], symbols["end"], math("C({}|S)", subject))
+            yield Equation(
+                posterior, formula, _cp(above, numbers["h"], numbers["end"], number(certainty)), number(rule.posterior)
+            )
+
+    def _odds_product(self, name: str, trace: Trace, acting: list[RuleTrace]) -> Iterator[Block]:
+        yield Heading(wording.ODDS_PRODUCT(self.lang), 2)
+        before, prior = math("O({})", name), math("P({})", name)
+        yield Equation(before, _odds(prior), _odds(number(trace.prior)), number(trace.prior_odds))
+        each = [math("O({}|{})", name, subscript("S", rule.link.label)) for rule in acting]
+        for odds, rule in zip(each, acting, strict=True):
+            yield Equation(odds, _odds(number(rule.posterior)), number(rule.odds))
+
+        after, posterior = math("O({}|S)", name), math("P({}|S)", name)
+        log_odds = log(trace.prior_odds) + trace.log_factor
+        if 600 < abs(log_odds) < inf:
+            yield Paragraph(wording.IN_LOGS(self.lang))
+            logs = [math("ln({})", trace.prior_odds), *(math("ln({})", rule.factor) for rule in acting)]
+            yield Equation(math("ln({})", after), joined("+", logs), number(log_odds))
+            yield Equation(posterior, fraction(1, math("1 + exp({})", -log_odds)), number(trace.value))
+            return
+        formula = joined("×", [*(fraction(odds, before) for odds in each), before])
+        numbers = joined("×", [*(fraction(rule.odds, trace.prior_odds) for rule in acting), trace.prior_odds])
+        yield Equation(after, formula, numbers, number(odds_after := exp(log_odds)))
+        steps = [fraction(after, math("1 + {}", after)), fraction(odds_after, math("1 + {}", odds_after))]
+        yield Equation(posterior, *([] if isinf(odds_after) else steps), number(trace.value))
+
+
+def _odds(probability: Math) -> Math:
+    return fraction(probability, math("1 − {}", probability))
+
+
+def _end_of_line(ratio: Math, prior: Math) -> Math:
+    return fraction(math("{} × {}", ratio, prior), math("({} − 1) × {} + 1", ratio, prior))
+
+
+def _eh(above: bool, h: Math, end: Math, e: Math, s: Math) -> Math:
+    if above:
+        return math("{} + {} × ({} − {})", h, fraction(math("{} − {}", end, h), math("1 − {}", e)), s, e)
+    return math("{} + {} × {}", end, fraction(math("{} − {}", h, end), e), s)
+
+
+def _cp(above: bool, h: Math, end: Math, certainty: Math) -> Math:
+    template = "{h} + ({end} − {h}) × {c}" if above else "{end} + ({h} − {end}) × ({c} + 1)"
+    return math(template, h=h, end=end, c=fraction(certainty, 5))

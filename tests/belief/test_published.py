@@ -43,7 +43,7 @@ def test_every_published_case(shared, shape):
     for case in cases:
         frame = Frame(case["frame"])
         sources = [
-            Mass(frame, {key(k): np.full(shape, float(Fraction(v))) for k, v in source.items()})
+            Mass(frame, {key(k): np.full(shape, float(Fraction(v)))[()] for k, v in source.items()})
             for source in case["sources"]
         ]
         exact = case["exact"]

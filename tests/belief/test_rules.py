@@ -19,7 +19,7 @@ SHAPES = st.sampled_from([(), (2, 2), (130,)])
 @pytest.fixture(params=[(), (3,), (130,)], ids=["single", "few", "many"])
 def mass(request):
     """Builds a Mass on a, b, c. The shapes lead down different paths."""
-    return lambda **given: Mass(ABC, {tuple(k): np.full(request.param, v) for k, v in given.items()})
+    return lambda **given: Mass(ABC, {tuple(k): np.full(request.param, v)[()] for k, v in given.items()})
 
 
 @pytest.mark.parametrize("rule", twin.RULES)
@@ -108,6 +108,17 @@ def test_dense_sources_keep_small_masses(size, rare):
 
 def test_alternating_sources_stay_even(mass):
     assert combine([mass(a=0.9), mass(b=0.9)] * 16)["a"] == pytest.approx(0.5, abs=1e-12)
+
+
+@given(st.lists(twin.masses_on(st.sampled_from([1, 6, 7])), min_size=1, max_size=3))
+def test_many_single_sources_match_exact_fractions(sources):
+    sources = [*sources, *[{1: Fraction(1, 2), 7: Fraction(1, 2)}] * 40]
+    masses = [twin.as_mass(ABC, source) for source in sources]
+    if expected := twin.dempster(sources):
+        twin.assert_same(twin.last_case(combine(masses)), expected)
+    else:
+        with pytest.raises(TotalConflict):
+            combine(masses)
 
 
 def test_a_label_below_the_smallest_float_recovers(mass):

@@ -86,7 +86,7 @@ def distance(first: Mass, second: Mass) -> Any:
 
 
 def _quickly(sources: Any, rule: Rule) -> Mass | None:
-    if rule.quick is None or type(sources) not in (list, tuple) or not 0 < len(sources) <= 100:
+    if rule.quick is None or type(sources) not in (list, tuple) or not sources:
         return None
     frame = getattr(sources[0], "frame", None)
     items = []
@@ -94,8 +94,11 @@ def _quickly(sources: Any, rule: Rule) -> Mass | None:
         if type(source) is not Mass or source._items is None or (source.frame is not frame and source.frame != frame):
             return None
         items.append(source._items)
-    result = rule.quick(items)
-    return None if result is None else Mass._of_items(sources[0].frame, result)
+    frame = sources[0].frame
+    result = rule.quick(len(frame.labels), items)
+    if isinstance(result, dict):
+        return Mass._of_items(frame, result)
+    return None if result is None else Mass._of(frame, result, ())
 
 
 def _named(sources: Any) -> tuple[list[str] | None, list[Mass]]:

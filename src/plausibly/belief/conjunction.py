@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plausibly.belief.focal import EPSILON, Focal, Masks, Runs, masks, whole
-from plausibly.belief.paths import disjoint, mobius, pairs, rowwise
+from plausibly.belief.paths import disjoint, mobius, pairs, rowwise, small
 from plausibly.belief.wide import Floats, Wide
 from plausibly.errors import PlausiblyError
 
@@ -19,6 +19,7 @@ MOST_WORK = 2**28
 """Pairs of focal sets over all steps."""
 
 _MANY_CASES = 128
+_MANY_SOURCES = 32
 
 
 class TooMuchWork(PlausiblyError):
@@ -51,9 +52,17 @@ def dempster(size: int, sources: Sequence[Focal]) -> Normalised:
     return normalise(size, _two_at_a_time(size, sources))
 
 
+def dempster_of_items(size: int, sources: list[small.Items]) -> small.Items | Focal | None:
+    """Dempster's rule on single cases that are held as dicts; or None, and `dempster` must do it."""
+    if len(sources) <= _MANY_SOURCES:
+        return small.dempster(sources)
+    closed = disjoint.multiply_items(size, sources)
+    return normalise(size, closed[0]).focal if closed and closed[0].masses.any() else None
+
+
 def recipe_for(size: int, sets: tuple[rowwise.Sets, ...], cases: int, keep_empty: bool) -> rowwise.Recipe | None:
     """The row-by-row recipe, where that is the quickest path."""
-    if cases < _MANY_CASES and len(sets) > 32:
+    if cases < _MANY_CASES and len(sets) > _MANY_SOURCES:
         return None
     plan = rowwise.recipe(size, sets, keep_empty, _most_rowwise_pairs(size, cases))
     if plan:

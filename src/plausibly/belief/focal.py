@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ from plausibly.belief.wide import Floats, Wide
 
 Masks = NDArray[Any]
 """Bit masks: int64 while they fit, and Python integers in larger frames."""
-
-Rows = TypeVar("Rows", NDArray[Any], Wide)
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -61,7 +59,11 @@ class Focal(NamedTuple):
         values = self.masses if self.wide is None else self.wide.mantissa
         if not values.size or values[:, 0].all():
             return self
-        return self.rows(values.any(axis=1))
+        kept = values[:, 0] != 0
+        kept[~kept] = values[~kept].any(axis=1)
+        # Most often only the empty set goes, which needs no copy.
+        first = int(kept.argmax())
+        return self.rows(slice(first, None) if kept[first:].all() else kept)
 
     def complement(self, size: int) -> Focal:
         """Each mass moved to the complement of its set."""
@@ -109,7 +111,7 @@ class Runs(NamedTuple):
         labels[self.order] = np.repeat(np.arange(len(self.sets)), np.diff(self.starts, append=len(labels)))
         return labels
 
-    def add(self, rows: Rows) -> Rows:
+    def add(self, rows: Any) -> Any:
         """The sum of the rows that belong to each set."""
         if isinstance(rows, Wide):
             return rows[self.order].run_totals(self.starts)

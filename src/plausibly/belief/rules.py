@@ -26,7 +26,8 @@ class Rule(NamedTuple):
     """From the frame's size, a set on which every source must have some mass."""
     instead: str = "'average'"
     """Rules that can take on work that is too much for this one."""
-    quick: Callable[[list[small.Items]], small.Items | None] | None = None
+    quick: Callable[[int, list[small.Items]], small.Items | Focal | None] | None = None
+    """A short cut for single cases that are held as dicts. It may decline."""
 
 
 def _yager(size: int, sources: Sources) -> Focal:
@@ -82,7 +83,7 @@ def _evidential_reasoning(size: int, sources: Sources, shares: Floats) -> Normal
 _FOR_MANY = "'dempster', 'yager' or 'murphy'"
 
 RULES = {
-    "dempster": Rule(conjunction.dempster, associative=True, quick=small.dempster),
+    "dempster": Rule(conjunction.dempster, associative=True, quick=conjunction.dempster_of_items),
     "conjunctive": Rule(conjunction.conjunctive, associative=True),
     "disjunctive": Rule(corrections.disjunctive, associative=True),
     "yager": Rule(_yager),

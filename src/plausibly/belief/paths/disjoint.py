@@ -4,34 +4,49 @@ With odds rₛ(A) = mₛ(A)/mₛ(Θ), the result is in proportion to ∏(1 + r�
 This covers singletons with the frame, and simple supports on single elements.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from plausibly.belief.focal import EPSILON, Focal, Runs, blocks, masks, sizes, whole
+from plausibly.belief.focal import EPSILON, Focal, Masks, Runs, blocks, masks, sizes, whole
+from plausibly.belief.paths.small import Items
 from plausibly.belief.wide import Floats, Wide, assemble
 
 
 def multiply(size: int, sources: Sequence[Focal]) -> tuple[Focal, Floats] | None:
     """Masses in proportion to the result, and the conflict; or None if the sets are not of this kind."""
-    frame = whole(size)
-    counts = np.array([len(source.sets) for source in sources])
-    if counts.max() > size + 1:
+    counts = [len(source.sets) for source in sources]
+    if max(counts) > size + 1:
         return None
     every = np.concatenate([source.sets for source in sources])
+    return _multiply(size, every, counts, sources[0].cases, partial(_logs, sources))
+
+
+def multiply_items(size: int, sources: Sequence[Items]) -> tuple[Focal, Floats] | None:
+    """`multiply` for one case, without making arrays for each source."""
+    every = masks([subset for source in sources for subset in source], size)
+    logs = np.log([mass for source in sources for mass in source.values()])[:, None]
+    return _multiply(size, every, list(map(len, sources)), 1, lambda _: logs)
+
+
+def _multiply(
+    size: int, every: Masks, counts: list[int], cases: int, logs_of: Callable[[slice], Floats]
+) -> tuple[Focal, Floats] | None:
+    """`every` is the sets of all sources, end to end, and `logs_of` gives their log masses in some cases."""
+    frame = whole(size)
     is_frame = every == frame
     if is_frame.all():
         return None
     runs = Runs.of(every[~is_frame])
     if runs.sets[0] == 0 or sizes(runs.sets).sum() != int(np.bitwise_or.reduce(runs.sets)).bit_count():
         return None
-    owner = np.repeat(np.arange(len(sources)), counts)
-    cases = sources[0].cases
+    owner = np.repeat(np.arange(len(counts)), counts)
     conflict = np.empty(cases)
 
     def block(columns: slice) -> Wide:
-        logs = _logs(sources, columns)
-        log_frames = np.full((len(sources), logs.shape[1]), -np.inf)
+        logs = logs_of(columns)
+        log_frames = np.full((len(counts), logs.shape[1]), -np.inf)
         log_frames[owner[is_frame]] = logs[is_frame]
         # A source with nothing on the frame has no odds: it multiplies by mₛ(A), and vetoes what it omits.
         dogmatic = np.isneginf(log_frames)

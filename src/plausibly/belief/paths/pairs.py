@@ -1,9 +1,11 @@
 """Many sets: multiply every pair at once, and add up the products that meet in the same set."""
 
+from typing import Any
+
 import numpy as np
 
 from plausibly.belief.focal import Focal, Masks, Runs, blocks
-from plausibly.belief.wide import Floats, Wide, assemble
+from plausibly.belief.wide import Wide, assemble
 
 _CELLS = 2**18
 
@@ -17,7 +19,7 @@ def multiply(first: Focal, second: Focal, runs: Runs) -> Focal:
     """The conjunctive combination of two sources, whose `meetings` are `runs`."""
     pairs = len(runs.order)
 
-    def block(columns: slice) -> Floats | Wide:
+    def block(columns: slice) -> Any:
         left, right = first.exact[:, None, columns], second.exact[None, :, columns]
         if not isinstance(left, Wide) and not isinstance(right, Wide):
             try:

@@ -47,13 +47,13 @@ def rationed_suggestions() -> Iterator[None]:
         _comparisons_left.reset(token)
 
 
-def nearest(text: str, names: Iterable[str]) -> str | None:
+def nearest(text: str, names: Iterable[str], likeness: float = 0.5) -> str | None:
     """The name that `text` is most likely a misspelling of."""
     if _comparisons_left.get() <= 0:
         return None
     folded = {fold(name): name for name in names}
     _comparisons_left.set(_comparisons_left.get() - len(folded))
-    close = difflib.get_close_matches(fold(text)[:200], folded, n=1, cutoff=0.5)
+    close = difflib.get_close_matches(fold(text)[:200], folded, n=1, cutoff=likeness)
     return folded[close[0]] if close else None
 
 

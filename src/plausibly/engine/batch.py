@@ -100,22 +100,17 @@ def score_arrays(
     threads: int | None = None,
 ) -> dict[str, Array]:
     """An array for each of `output_names`, from arrays of one shape. A single answer holds for every case."""
-    if on_contradiction not in ("raise", "nan"):
-        raise PlausiblyError(f'on_contradiction is "raise" or "nan", not {quoted(on_contradiction)}.')
+    skipping = skips_contradictions(on_contradiction)
     slots = match_columns(plan, data, unknown)
-    arrays = {header: _as_array(header, data[header]) for header in slots or data}
-    shapes = {array.shape: header for header, array in arrays.items() if array.ndim}
-    if len(shapes) > 1:
-        found = listing(f"{quoted(header)} has {shape}" for shape, header in shapes.items())
-        raise PlausiblyError(f"The columns must have one shape, but {found}.")
-    shape = next(iter(shapes), ())
+    arrays = {header: as_array(header, data[header]) for header in slots or data}
+    shape = common_shape(arrays)
     cases = int(np.prod(shape))
     columns = {s.row: np.broadcast_to(_encoded(s, h, arrays[h]), cases) for h, s in slots.items()}
     names = output_names(plan)
     out = np.empty((len(names), cases))
 
     def visit(block: slice, evaluation: Evaluation) -> None:
-        if on_contradiction == "raise" and evaluation.contradictory.any():
+        if not skipping and evaluation.contradictory.any():
             case = int(evaluation.contradictory.argmax())
             raise Contradiction(
                 f"{_case(block.start + case, shape)}: {evaluation.contradiction(case)} "
@@ -127,7 +122,23 @@ def score_arrays(
     return {name: values.reshape(shape) for name, values in zip(names, out, strict=True)}
 
 
-def _as_array(header: object, answers: Any) -> NDArray[Any]:
+def skips_contradictions(on_contradiction: str) -> bool:
+    if on_contradiction not in ("raise", "nan"):
+        raise PlausiblyError(f'on_contradiction is "raise" or "nan", not {quoted(on_contradiction)}.')
+    return on_contradiction == "nan"
+
+
+def common_shape(arrays: Mapping[Any, Any]) -> tuple[int, ...]:
+    """The one shape of some columns. A single answer fits any shape."""
+    shapes = {array.shape: header for header, array in arrays.items() if array.ndim}
+    if len(shapes) > 1:
+        found = listing(f"{quoted(header)} has {shape}" for shape, header in shapes.items())
+        raise PlausiblyError(f"The columns must have one shape, but {found}.")
+    return next(iter(shapes), ())
+
+
+def as_array(header: object, answers: Any) -> NDArray[Any]:
+    """A column of answers as an array, with nothing reinterpreted."""
     if isinstance(answers, np.ma.MaskedArray):
         blank: Any = np.nan if answers.dtype.kind in "fiu" else None
         return np.where(np.ma.getmaskarray(answers), blank, answers.data)

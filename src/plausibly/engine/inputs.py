@@ -16,7 +16,7 @@ from plausibly.language import read_number, write_name
 from plausibly.language.vocabulary import TRUTH, UNKNOWN, Vocabulary
 from plausibly.methods.interface import Scale
 from plausibly.model import Premise, Value, number_text, value_text
-from plausibly.spelling import did_you_mean, fold, listing, quoted
+from plausibly.spelling import did_you_mean, fold, listing, nearest, quoted
 
 Answer = Value | bool | None
 #: The code of a word that no test names, for a variable without VALUES.
@@ -65,7 +65,7 @@ class Input(ABC):
     def _encode_numbers(self, answers: NDArray[Any], form: str) -> Column: ...
 
     def is_unlisted(self, answer: object) -> bool:
-        """Whether an answer is taken although the base never names it."""
+        """Whether to tell the user that an answer is taken although the base never names it."""
         return False
 
     def unlisted_note(self, answer: object, cases: int = 1) -> str:
@@ -244,8 +244,10 @@ class Choice(Input):
 
     def is_unlisted(self, answer: object) -> bool:
         plain = self._plain(answer)
-        blank = plain is None or (isinstance(plain, str) and fold(plain) in UNKNOWN)
-        return plain is not None and not blank and not self.vocabulary.candidates(plain)
+        if plain is None or self.vocabulary.candidates(plain) or (isinstance(plain, str) and fold(plain) in UNKNOWN):
+            return False
+        # Without VALUES, other words are ordinary, and only a likely slip is worth a mention.
+        return self.open or nearest(str(plain), map(value_text, self.values), likeness=0.8) is not None
 
     def _encode_numbers(self, answers: NDArray[Any], form: str) -> Column:
         distinct, codes = np.unique(answers, return_inverse=True)

@@ -1,0 +1,135 @@
+"""The network of a base, with the numbers of one case on it."""
+
+import math
+from collections import defaultdict
+from functools import lru_cache
+
+from plausibly.drawing import svg, words
+from plausibly.drawing.cards import Cards, Ranges, card_size
+from plausibly.drawing.edges import GATE_HEIGHT, GATE_WIDTH, Influence, arrow, draw_gate, gate_label, wire
+from plausibly.drawing.graph import MAX_GATES, Structure, select
+from plausibly.drawing.layout import Box, Point, arrange
+from plausibly.drawing.legend import draw_legend, entries
+from plausibly.drawing.notations import NOTATIONS
+from plausibly.engine import Plan
+from plausibly.engine.outcome import Outcome
+
+_MARGIN = 16
+_FADED = 0.28
+
+structure_of = lru_cache(maxsize=4)(Structure)
+
+
+class Scene:
+    """The part of a base that is drawn, and where everything stands. Boxes are the cards, and then the gates."""
+
+    def __init__(self, plan: Plan, focus: str | None, most: int) -> None:
+        structure = structure_of(plan)
+        self.graph = graph = select(structure, focus, most)
+        self.labels = [gate_label(gate, plan.network.opened(gate.link.premise)) for gate in graph.gates]
+        wanted = [Box(column, *card_size(structure, card)) for card, column in graph.columns.items()]
+        for gate, label in zip(graph.gates, self.labels, strict=True):
+            width = min(112, max(GATE_WIDTH, svg.text_width(label[:40], 9.5) + 11))
+            wanted.append(Box(graph.columns[gate.card] - 1, width, GATE_HEIGHT))
+        widths: dict[int, float] = defaultdict(float)
+        for box in wanted:
+            widths[box.column] = max(widths[box.column], math.ceil(box.width))
+        self.boxes = [box._replace(width=widths[box.column]) for box in wanted]
+
+        place = {card: i for i, card in enumerate(graph.columns)}
+        gates = list(enumerate(graph.gates, len(place)))
+        # Each gate's wires, and then its arrow.
+        edges = [edge for i, g in gates for edge in (*((place[name], i) for name in g.reads), (i, place[g.card]))]
+        self.layout = arrange(self.boxes, edges)
+
+
+scene_of = lru_cache(maxsize=8)(Scene)
+
+
+def network_svg(
+    outcome: Outcome,
+    *,
+    focus: str | None = None,
+    ranges: Ranges | None = None,
+    lang: str = "en",
+    chosen: str | None = None,
+    next_input: str | None = None,
+    most: int = MAX_GATES,
+    legend: bool = True,
+) -> str:
+    """The network in levels, from the evidence on the left to the goals on the right.
+
+    With `focus`, only what leads to that conclusion is drawn. `chosen` is a conclusion to set off against the rest,
+    and `next_input` an input to mark. Of a base with more than `most` rules, the nearest levels are drawn.
+    """
+    plan, structure = outcome.plan, structure_of(outcome.plan)
+    if focus is not None:
+        focus = outcome[structure.rows.get(focus, [focus])[0]].name if focus not in plan.rows else focus
+    scene = scene_of(plan, None if focus is None else structure.card_of[focus], most)
+    cards = Cards(outcome, structure, ranges or {}, lang, chosen or focus, next_input)
+    lit = set(scene.graph.columns)
+    if chosen is not None and structure.card_of[chosen] in lit:
+        lit = set(structure.behind([structure.card_of[chosen]]))
+    parts = [*_gates(scene, cards, lit), *_cards(scene, cards, lit)]
+
+    width, height = scene.layout.width, scene.layout.height
+    if len(scene.graph.gates) < scene.graph.total:
+        note = words.LEFT_OUT.text(lang, drawn=len(scene.graph.gates), total=scene.graph.total)
+        parts = [svg.text(0, 10, note, fill=svg.MUTED), _moved((0, 26), *parts)]
+        width, height = max(width, svg.text_width(note, 12)), height + 26
+    if legend:
+        key, room = draw_legend(entries(plan, lang, bool(ranges)), width)
+        parts.append(_moved((0, height + 20), key, class_="legend"))
+        height += room + 16
+    body = _moved((_MARGIN, _MARGIN), *parts)
+    return svg.picture(width + 2 * _MARGIN, height + 2 * _MARGIN, words.NETWORK.text(lang), body, role="group")
+
+
+def _moved(corner: Point, *children: str, **attributes: str | float | None) -> str:
+    return svg.element("g", *children, transform=f"translate({corner[0]:g} {corner[1]:g})", **attributes)
+
+
+def _cards(scene: Scene, cards: Cards, lit: set[str]) -> list[str]:
+    opened = {gate.card for gate in scene.graph.gates}
+    parts = []
+    for card, box, corner in zip(scene.graph.columns, scene.boxes, scene.layout.corners, strict=False):
+        cut_off = card in cards.structure.rows and card not in opened
+        stub = svg.stroke(f"M-2 {box.height / 2:g}h-12", svg.MUTED, 2, stroke_dasharray="2 2") * cut_off
+        drawn = cards.draw(card, box.width, box.height)
+        parts.append(_moved(corner, stub, drawn, opacity=None if card in lit else _FADED))
+    return parts
+
+
+def _gates(scene: Scene, cards: Cards, lit: set[str]) -> list[str]:
+    """Idle lines first, so that the active ones lie on top; then the gates."""
+    targets = {gate.card: "" for gate in scene.graph.gates}
+    targets = {card: cards.spoken_of(card) for card in targets}
+    influences = {card: _influences(cards.outcome, cards.structure, target) for card, target in targets.items()}
+    routes = iter(scene.layout.routes)
+    idle: list[str] = []
+    active: list[str] = []
+    gates = []
+    for i, (gate, label) in enumerate(zip(scene.graph.gates, scene.labels, strict=True), len(scene.graph.columns)):
+        influence, opacity = influences[gate.card][gate.name], None if gate.card in lit else _FADED
+        live = influence.strength is not None
+        lines = [wire(next(routes), negated, live) for negated in gate.reads.values()]
+        lines.append(arrow(next(routes), influence))
+        (active if live else idle).append(svg.element("g", *lines, opacity=opacity, data_edges=gate.name))
+        drawn = draw_gate(gate, label, influence, targets[gate.card], scene.boxes[i].width, cards.lang)
+        gates.append(_moved(scene.layout.corners[i], drawn, opacity=opacity, data_gate=gate.name))
+    return [*idle, *active, *gates]
+
+
+def _influences(outcome: Outcome, structure: Structure, name: str) -> dict[str, Influence]:
+    notation = NOTATIONS[outcome.plan.method.name]
+    links, effects, _ = outcome.evaluation.effects(name)
+    totals: dict[str, float] = defaultdict(float)
+    for link, effect in zip(links, effects[:, 0].tolist(), strict=True):
+        totals[structure.gate_name(link)] += effect
+    written, found = notation.written(outcome, name), {}
+    for gate, effect in totals.items():
+        text, strength = notation.effect(effect)
+        found[gate] = (
+            Influence(text, effect, strength) if abs(effect) > 1e-12 else Influence(*written.get(gate, ("", 0)))
+        )
+    return found

@@ -5,7 +5,7 @@
 {'a': 0.5, 'b': 0.5}
 """
 
-from plausibly.belief.combination import TotalConflict, combine, conflict, distance
+from plausibly.belief.combination import TotalConflict, combine, conflict, credibility, distance
 from plausibly.belief.decisions import Decision
 from plausibly.belief.evidence import from_labels, from_likelihoods, from_probabilities
 from plausibly.belief.frame import Frame
@@ -20,6 +20,7 @@ __all__ = [
     "TotalConflict",
     "combine",
     "conflict",
+    "credibility",
     "distance",
     "from_labels",
     "from_likelihoods",

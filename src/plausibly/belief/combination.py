@@ -85,6 +85,13 @@ def distance(first: Mass, second: Mass) -> Any:
     return template._out(measures.distance(masses[0]._focal, masses[1]._focal))
 
 
+def credibility(sources: Sources) -> list[Any]:
+    """The weight that the rule "distance_weighted" gives to each source. An outlier gets little."""
+    masses = _lined_up(_named(sources)[1])
+    template = masses[0]._holding(masses[0]._focal, _already_dead(masses))
+    return [template._out(row) for row in measures.credibility([mass._focal for mass in masses])]
+
+
 def _quickly(sources: Any, rule: Rule) -> Mass | None:
     if rule.quick is None or type(sources) not in (list, tuple) or not sources:
         return None
@@ -153,7 +160,7 @@ def _apply(name: str, masses: list[Mass], names: list[str] | None, weights: Any)
     tables = [mass._focal for mass in masses]
     if rule.needs_mass_on:
         for position, mass in enumerate(masses):
-            mass._require_mass_on(rule.needs_mass_on(size), f"For the {name} rule, {_name(names, position)} needs")
+            mass._require_mass_on(rule.needs_mass_on(size), f"For this rule, {_name(names, position)} needs")
         tables = [mass._filled(rule.needs_mass_on(size)) for mass in masses]
     arguments = [_shares(weights, names, len(masses))] if rule.weighted else []
     try:

@@ -58,8 +58,8 @@ def distance(first: Focal, second: Focal) -> Floats:
     return _half_root(difference, _jaccard_times(sets, difference))[0, :]
 
 
-def mutual_support(sources: Sequence[Focal]) -> Floats:
-    """For each source, the sum of its similarities (1 − distance) to the others."""
+def credibility(sources: Sequence[Focal]) -> Floats:
+    """For each source, its share of all the similarities (1 − distance) between sources."""
     sets, masses = on_common_sets(sources)
     if len(sources) * masses.size > MOST_TERMS:
         raise TooMuchWork(f"The distances between all pairs of {len(sources):,} sources are too many to work out.")
@@ -72,7 +72,9 @@ def mutual_support(sources: Sequence[Focal]) -> Floats:
         similar = ((spread + spread[source]) / 2 + (overlap * masses[source]).sum(axis=1)) / (1 + apart)
         similar[source] = 0
         support[source] = similar.sum(axis=0)
-    return support
+    # Where no source is at all like another, none deserves more weight.
+    support[:, ~support.any(axis=0)] = 1
+    return np.asarray(support / support.sum(axis=0))
 
 
 def _half_root(difference: Floats, weighted: Floats) -> Floats:

@@ -58,10 +58,7 @@ def _murphy(size: int, sources: Sources, shares: Floats) -> Normalised:
 
 
 def _distance_weighted(size: int, sources: Sources) -> Normalised:
-    support = measures.mutual_support(sources)
-    # Where no source is at all like another, none deserves more weight.
-    support[:, ~support.any(axis=0)] = 1
-    return _murphy(size, sources, support / support.sum(axis=0))
+    return _murphy(size, sources, measures.credibility(sources))
 
 
 def _bold(size: int, sources: Sources) -> Focal:

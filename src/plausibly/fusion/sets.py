@@ -1,0 +1,184 @@
+"""Sets as people spell them: {A,B}, A|B, A ∪ B, m(A), AB, ¬A, and Θ for the frame."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from plausibly.belief import Frame
+from plausibly.errors import PlausiblyError
+from plausibly.fusion import wording
+from plausibly.fusion.wording import Notes
+from plausibly.spelling import Names, did_you_mean, fold, listing, quoted
+
+_PUNCTUATION = str.maketrans("｛｝（）［］，、；｜＊％⋃∨", "{}()[],,;|*%∪∪")
+_LATEX = {r"\cup": "∪", r"\Theta": "Θ", r"\theta": "θ", r"\Omega": "Ω", r"\emptyset": "∅", r"\{": "{", r"\}": "}"}
+_PER_CENT = re.compile(r"(?<=[^0-9 ]) ?(?:[(\[]%[)\]]|/ ?%)$")
+_MASS_OF = re.compile(r"(?:m|mass|bba|bpa)_?[0-9₀-₉i]* ?(?:\((.*)\)|\[(.*)\]|(\{.*\}))", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;|∪]")
+# These join labels only if every part is a label by itself: "rock or soil", but not "wear/tear".
+_WEAK_SEPARATOR = re.compile(r" (?:or|u) |[+/或]", re.IGNORECASE)
+_SHORT_LABEL = re.compile(r"[^\W\d_]_?[0-9₀-₉]*")
+_NEGATION = re.compile(r"(?:[¬~!非]|not |non-) ?(.+)", re.IGNORECASE)
+
+_FRAME_SIGNS = {"θ", "ω", "*", "u", "theta", "omega", "全集", "识别框架", "辨识框架"}
+_FRAME_WORDS = {"frame", "uncertain", "uncertainty", "ignorance", "unassigned", "不确定", "不确定性", "不确定度"}
+_EMPTY_SIGNS = {"", "∅", "ø", "φ", "空集"}
+_TWO_WAY_WORDS = {"unknown", "未知"}
+_LONGEST = 100_000
+
+NAME_THE_FRAME = "Name every hypothesis with --frame, as in --frame A,B,C."
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """A set's text taken apart. It is `marked` if its notation alone shows that it is a set."""
+
+    parts: tuple[str, ...]
+    marked: bool
+    braced: bool = False
+
+
+def says_per_cent(text: str) -> bool:
+    """Whether a heading ends in (%)."""
+    return _PER_CENT.search(text.translate(_PUNCTUATION)) is not None
+
+
+def is_open(text: str) -> bool:
+    """Whether a bracket is still to be closed."""
+    text = text.translate(_PUNCTUATION)
+    return sum(map(text.count, "{([")) > sum(map(text.count, "})]"))
+
+
+def take_apart(text: str) -> Spelling:
+    text = " ".join(text[:_LONGEST].translate(_PUNCTUATION).split())
+    if "\\" in text or text.startswith("$"):
+        text = text.strip("$")
+        for command, sign in _LATEX.items():
+            text = text.replace(command, sign)
+    text = _PER_CENT.sub("", text)
+    if wrapped := _MASS_OF.fullmatch(text):
+        text = "".join(filter(None, wrapped.groups())).strip()
+    parts = [text] if _is_bracketed(text) else _SEPARATOR.split(text)
+    braced = any(_is_bracketed(part.strip()) for part in parts)
+    labels = [label.strip().strip("'\"") for part in parts for label in _SEPARATOR.split(_unbracketed(part.strip()))]
+    marked = bool(wrapped) or braced or "∪" in text or fold(text) in _FRAME_SIGNS - {"u"}
+    return Spelling(tuple(labels), marked, braced)
+
+
+def _is_bracketed(text: str) -> bool:
+    inner = text[1:-1]
+    return text[:1] + text[-1:] in ("{}", "()", "[]") and not 0 <= inner.find(text[-1]) < inner.find(text[0])
+
+
+def _unbracketed(text: str) -> str:
+    return text[1:-1] if _is_bracketed(text) else text
+
+
+def read_sets(places: Mapping[str, str], stated: Sequence[str] | None, notes: Notes) -> tuple[Frame, dict[str, int]]:
+    """The frame, and the bit mask of each text. `places` says where each text first stands."""
+    spelt = {text: Spelling((text,), False) if text in (stated or ()) else take_apart(text) for text in places}
+    for text, spelling in spelt.items():
+        _check(text, spelling, places[text], stated)
+    labels = list(stated) if stated else _labels(spelt, places)
+    if len(labels) < 2:
+        found = f"only {quoted(labels[0])}" if labels else "no hypothesis"
+        raise PlausiblyError(f"{next(iter(places.values()))}: the table names {found}. {NAME_THE_FRAME}")
+    frame, names = Frame(labels), Names(labels)
+    masks = {}
+    for text, spelling in spelt.items():
+        masks[text] = 0
+        for part in spelling.parts:
+            mask = _mask(part, frame, names)
+            if mask is None:
+                raise PlausiblyError(
+                    f"{places[text]}: {quoted(part)} is not in the frame ({listing(labels)})."
+                    + did_you_mean(part, labels)
+                )
+            if names.find(part) is None and fold(part) not in {"θ", "ω", "*", "∅", ""}:
+                notes.add(wording.READ_AS, f"{part} = {frame.name(mask)}")
+            masks[text] |= mask
+    return frame, masks
+
+
+def _check(text: str, spelling: Spelling, place: str, stated: Sequence[str] | None) -> None:
+    parts = spelling.parts
+    if text in (stated or ()):
+        return
+    if (
+        len(text) > _LONGEST
+        or any(map(is_open, parts))
+        or any("{" in p or "}" in p for p in parts)
+        or (len(parts) > 1 and not all(parts))
+    ):
+        raise PlausiblyError(f"{place}: {quoted(text)} is not a set. Write one as A, {{A, B}} or A|B.")
+    if any(sign in text for sign in "∩∧"):
+        raise PlausiblyError(f"{place}: {quoted(text)} is an intersection, but hypotheses must exclude each other.")
+    if not stated and not spelling.braced and len(parts) == 1 and fold(parts[0]) in _TWO_WAY_WORDS:
+        raise PlausiblyError(
+            f"{place}: {quoted(text)} could be the whole frame or a hypothesis of its own. "
+            f"Write Θ for the frame, or {{{parts[0]}}} for a hypothesis."
+        )
+
+
+def _labels(spelt: Mapping[str, Spelling], places: Mapping[str, str]) -> list[str]:
+    """The words that are hypotheses, and not ways to write a set of other words."""
+    first: dict[str, str] = {}
+    for spelling in spelt.values():
+        for part in spelling.parts:
+            word = fold(part)
+            special = word in _FRAME_SIGNS | _EMPTY_SIGNS or (word in _FRAME_WORDS and not spelling.braced)
+            if len(spelling.parts) > 1 or not special:
+                first.setdefault(word, part)
+    listed = {fold(part) for spelling in spelt.values() if len(spelling.parts) > 1 for part in spelling.parts}
+    names = Names(first.values())
+    labels = [label for word, label in first.items() if word in listed or not _joined(label, names)]
+    for text, spelling in spelt.items():
+        # A table that writes {A,B} elsewhere may well mean something else by {AB}.
+        if (
+            listed
+            and spelling.braced
+            and _run_together(spelling.parts[0], names)
+            and fold(spelling.parts[0]) not in listed
+        ):
+            raise PlausiblyError(f"{places[text]}: {quoted(text)} could be one hypothesis or several. {NAME_THE_FRAME}")
+    positive = [label for label in labels if fold(label) in listed or not _negated(label, names)]
+    # Beside A alone, "not A" is simply the other hypothesis.
+    return positive if len(positive) > 1 else labels
+
+
+def _mask(word: str, frame: Frame, names: Names) -> int | None:
+    if label := names.find(word):
+        return frame.mask(label)
+    if fold(word) in _FRAME_SIGNS | _FRAME_WORDS | _TWO_WAY_WORDS:
+        return frame.mask(...)
+    if fold(word) in _EMPTY_SIGNS:
+        return 0
+    if label := _negated(word, names):
+        return frame.mask(...) ^ frame.mask(label)
+    return frame.mask(labels) if (labels := _joined(word, names)) else None
+
+
+def _negated(word: str, names: Names) -> str | None:
+    match = _NEGATION.fullmatch(word)
+    return names.find(match[1]) if match else None
+
+
+def _joined(word: str, names: Names) -> list[str] | None:
+    return _several(_WEAK_SEPARATOR.split(word), names) or _run_together(word, names)
+
+
+def _run_together(word: str, names: Names) -> list[str] | None:
+    """AB, A B, AUB or H1H2 as labels of one letter, each perhaps with a number."""
+    packed = word.replace(" ", "")
+    pieces = _SHORT_LABEL.findall(packed)
+    if "".join(pieces) != packed or (
+        word.istitle() and word.isalpha() and all(map(str.isupper, filter(None, map(names.find, pieces))))
+    ):
+        return None
+    with_unions = len(pieces) % 2 and set(map(fold, pieces[1::2])) == {"u"}
+    return _several(pieces, names) or (_several(pieces[::2], names) if with_unions else None)
+
+
+def _several(pieces: list[str], names: Names) -> list[str] | None:
+    labels = [label for piece in pieces if (label := names.find(piece.strip()))]
+    return labels if len(set(labels)) == len(pieces) > 1 else None

@@ -1,0 +1,215 @@
+"""The worked tables: how a rule gets from the sources to its result. Every mass is the library's own."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import prod
+from operator import and_, or_
+
+from plausibly.belief import Frame, Mass, combine, conflict, credibility
+from plausibly.belief.display import reading_order
+from plausibly.belief.frame import Label
+from plausibly.document import (
+    Block,
+    Equation,
+    Heading,
+    Inline,
+    Math,
+    Paragraph,
+    Table,
+    fraction,
+    joined,
+    math,
+    significant,
+)
+from plausibly.errors import Contradiction, PlausiblyError
+from plausibly.fusion import wording
+from plausibly.fusion.outcomes import Item, discounted, weights_of
+
+_MOST_STEPS = 12
+_MOST_ROWS = 200
+_MOST_COLUMNS = 12
+
+Named = list[tuple[str, Mass]]
+
+
+@dataclass(frozen=True)
+class _Work:
+    frame: Frame
+    sources: Named
+    weights: list[float] | None
+    result: dict[int, float]
+    lang: str
+
+    @property
+    def masses(self) -> list[Mass]:
+        return [mass for _, mass in self.sources]
+
+    @property
+    def shares(self) -> list[float]:
+        weights = self.weights or [1] * len(self.sources)
+        return [weight / sum(weights) for weight in weights]
+
+    def table(self, rows: Sequence[tuple[str, Mapping[int, float]]], absent: float = 0) -> Block:
+        """A row for each source and a column for each set, or the other way round if that is narrower."""
+        sets = sorted({mask for _, values in rows for mask in values}, key=reading_order)
+        if min(len(rows), len(sets)) > _MOST_COLUMNS or max(len(rows), len(sets)) > _MOST_ROWS:
+            return Paragraph(wording.TOO_LARGE(self.lang))
+        lines = [["", *map(self.frame.name, sets)]]
+        lines += [[name, *(significant(values.get(mask, absent)) for mask in sets)] for name, values in rows]
+        header, *body = lines if len(sets) <= max(6, len(rows)) else [list(line) for line in zip(*lines, strict=True)]
+        return Table(header, body)
+
+    def mass_table(self, sources: Named) -> Block:
+        return self.table([(name, _by_mask(self.frame, mass.focal())) for name, mass in sources])
+
+    def share_table(self, heading: Inline, shares: Sequence[float]) -> Block:
+        rows = [[name, significant(share)] for (name, _), share in zip(self.sources, shares, strict=True)]
+        return Table([wording.SOURCE(self.lang), heading], rows)
+
+
+def sources_section(frame: Frame, item: Item, lang: str) -> list[Block]:
+    work = _work(frame, item, None, lang)
+    blocks = [work.table([(s.name, {k: v for k, v in s.masses.items() if v}) for s in item.sources])]
+    if any(source.reliability not in (None, 1) for source in item.sources):
+        shares = [1 if source.reliability is None else source.reliability for source in item.sources]
+        blocks += [work.share_table(wording.RELIABILITY(lang), shares), Paragraph(wording.DISCOUNTING(lang))]
+        blocks.append(work.mass_table(work.sources))
+    return blocks
+
+
+def working_section(frame: Frame, item: Item, rule: str, lang: str) -> list[Block]:
+    terms, error = Paragraph(wording.RULE_TERMS[rule](lang)), item.outcome.error
+    if error and not isinstance(error, Contradiction):
+        return [terms]
+    try:
+        return [terms, *_WORKINGS[rule](_work(frame, item, weights_of(item.sources, rule), lang))]
+    except PlausiblyError:
+        return [terms, Paragraph(wording.TOO_LARGE(lang))]
+
+
+def _work(frame: Frame, item: Item, weights: list[float] | None, lang: str) -> _Work:
+    named = zip((source.name for source in item.sources), discounted(frame, [item.sources]), strict=True)
+    return _Work(frame, list(named), weights, item.outcome.masses, lang)
+
+
+def _by_mask(frame: Frame, values: Mapping[frozenset[Label], float]) -> dict[int, float]:
+    return {frame.mask(subset): value for subset, value in values.items()}
+
+
+def _steps(work: _Work, join: Callable[[int, int], int], rule: str, normalise: bool = False) -> list[Block]:
+    """Bring in one source at a time, with the table of products for each."""
+    frame, lang = work.frame, work.lang
+    (name, so_far), *others = work.sources
+    blocks: list[Block] = []
+    conflicts = []
+    for count, (other, mass) in enumerate(others[:_MOST_STEPS], 2):
+        blocks.append(Heading(wording.STEP(lang, first=name, second=other), 2))
+        product = combine([so_far, mass], rule)
+        left, right = _by_mask(frame, so_far.focal()), _by_mask(frame, mass.focal())
+        conflicts.append(product[()])
+        scaled = product.normalised("mark") if normalise else product
+        if len(right) > _MOST_COLUMNS or len(left) * len(right) > _MOST_ROWS:
+            blocks.append(Paragraph(wording.TOO_LARGE(lang)))
+        else:
+            blocks += _products(frame, left, right, join, product, scaled if normalise else None)
+        if scaled.contradicted:
+            return [*blocks, Paragraph(wording.NOTHING_SURVIVES(lang))]
+        so_far, name = scaled, f"{name} ⊕ {other}" if count < 4 else f"{work.sources[0][0]} ⊕ … ⊕ {other}"
+    if len(others) > _MOST_STEPS:
+        blocks.append(Paragraph(wording.TOO_MANY_STEPS(lang, count=len(others) - _MOST_STEPS)))
+    elif normalise and len(conflicts) > 1:
+        kept = joined("×", [math("(1 − {})", k) for k in conflicts])
+        overall = Equation(math("K"), math("1 − {}", kept), math("{}", conflict(work.masses)))
+        blocks += [Paragraph(wording.OVERALL_CONFLICT(lang)), overall]
+    return blocks
+
+
+def _products(
+    frame: Frame,
+    left: dict[int, float],
+    right: dict[int, float],
+    join: Callable[[int, int], int],
+    product: Mass,
+    scaled: Mass | None,
+) -> list[Block]:
+    def cell(mask: int, value: float) -> str:
+        return f"{frame.name(mask)} {significant(value)}"
+
+    rows = [[cell(a, x), *(cell(join(a, b), x * y) for b, y in right.items())] for a, x in left.items()]
+    blocks: list[Block] = [Table(["", *(cell(*pair) for pair in right.items())], rows, "l" * (len(right) + 1))]
+    terms: dict[int, list[float]] = {0: []} if scaled else {}
+    for a, x in left.items():
+        for b, y in right.items():
+            terms.setdefault(join(a, b), []).append(x * y)
+    for mask in sorted(terms, key=reading_order):
+        labels, total = frame.subset(mask), joined("+", terms[mask] or [0])
+        value = math("{}", product[labels])
+        if scaled is None:
+            blocks.append(Equation(_mass_of(frame, mask), total, value))
+        elif mask:
+            share = fraction(total, math("1 − {}", product[()]))
+            blocks.append(Equation(_mass_of(frame, mask), share, math("{}", scaled[labels])))
+        else:
+            blocks.append(Equation(math("K"), total, value))
+    return blocks
+
+
+def _mass_of(frame: Frame, mask: int) -> Math:
+    return math("m({})", frame.name(mask))
+
+
+_conjunctive = partial(_steps, join=and_, rule="conjunctive")
+_dempster = partial(_conjunctive, normalise=True)
+
+
+def _redistribution(work: _Work) -> list[Block]:
+    agreed = _by_mask(work.frame, combine(work.masses, "conjunctive").focal())
+    agreed.pop(0, None)
+    gains = {mask: value - agreed.get(mask, 0) for mask, value in work.result.items()}
+    received = {mask: gain for mask, gain in gains.items() if gain > 1e-12 * work.result[mask]}
+    rows = [(wording.AGREED, agreed), (wording.RECEIVED, received), (wording.RESULT, work.result)]
+    table = work.table([(phrase.text(work.lang), values) for phrase, values in rows])
+    return [*_conjunctive(work), Heading(wording.RECEIVED(work.lang), 2), table]
+
+
+def _averaging(work: _Work, then_combine: bool) -> list[Block]:
+    average = wording.AVERAGE.text(work.lang), combine(work.masses, "average", weights=work.weights)
+    blocks = [work.share_table(wording.WEIGHT(work.lang), work.shares), work.mass_table([average])]
+    return blocks + (_dempster(replace(work, sources=[average] * len(work.sources))) if then_combine else [])
+
+
+def _least_weights(work: _Work, weights: Callable[[Mass], Mapping[frozenset[Label], float]]) -> list[Block]:
+    rows = [(name, _by_mask(work.frame, weights(mass))) for name, mass in work.sources]
+    least = {mask: min(values.get(mask, 1) for _, values in rows) for _, row in rows for mask in row}
+    return [work.table([*rows, (wording.LEAST.text(work.lang), least)], absent=1)]
+
+
+def _evidential_reasoning(work: _Work) -> list[Block]:
+    weighted = [(name, mass.discount(share)) for (name, mass), share in zip(work.sources, work.shares, strict=True)]
+    blocks = [work.share_table(wording.WEIGHT(work.lang), work.shares), work.mass_table(weighted)]
+    blocks += [*_dempster(replace(work, sources=weighted)), Heading(wording.WITHHELD(work.lang), 2)]
+    masses = [mass for _, mass in weighted]
+    combined, k = combine(masses), conflict(masses)
+    withheld = prod(1 - share for share in work.shares) / (1 - k)
+    factors = joined("×", [math("(1 − {})", share) for share in work.shares])
+    blocks.append(Equation(math("H"), fraction(factors, math("1 − {}", k)), math("{}", withheld)))
+    for mask, value in list(work.result.items())[:_MOST_ROWS]:
+        before = combined[work.frame.subset(mask)]
+        top = math("{} − {}", before, withheld) if mask == work.frame.mask(...) else before
+        blocks.append(Equation(_mass_of(work.frame, mask), fraction(top, math("1 − {}", withheld)), math("{}", value)))
+    return blocks
+
+
+_WORKINGS: dict[str, Callable[[_Work], list[Block]]] = {
+    "dempster": _dempster,
+    "conjunctive": _conjunctive,
+    "disjunctive": partial(_steps, join=or_, rule="disjunctive"),
+    **dict.fromkeys(["yager", "dubois_prade", "pcr5", "pcr6"], _redistribution),
+    "average": partial(_averaging, then_combine=False),
+    "murphy": partial(_averaging, then_combine=True),
+    "distance_weighted": lambda work: _averaging(replace(work, weights=credibility(work.masses)), True),
+    "cautious": partial(_least_weights, weights=Mass.conjunctive_weights),
+    "bold": partial(_least_weights, weights=Mass.disjunctive_weights),
+    "evidential_reasoning": _evidential_reasoning,
+}

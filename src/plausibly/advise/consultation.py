@@ -1,0 +1,209 @@
+"""A consultation: answers in the order given, and what follows from them. It prints nothing."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from plausibly.advise import report, wording
+from plausibly.advise.advice import Advice
+from plausibly.advise.questions import Question, check_typed, question, typed_form
+from plausibly.advise.saved import Entry, Saved, fingerprint, parse_saved, read_saved
+from plausibly.advise.survey import survey
+from plausibly.advise.why import why
+from plausibly.document import Block, Paragraph
+from plausibly.engine import Plan
+from plausibly.engine.inputs import Refusal
+from plausibly.engine.outcome import Outcome
+from plausibly.errors import Contradiction, PlausiblyError
+from plausibly.files import StrPath, write_text
+from plausibly.spelling import nearest, quoted
+
+#: A range is narrow at this share of its width at the start.
+NARROW = 0.01
+
+
+class Stop(NamedTuple):
+    """Why there is no next question."""
+
+    reason: Literal["settled", "narrow", "exhausted"]
+    text: str
+
+
+class Consultation:
+    """Asks the most useful question until the goals are pinned down or, with a `threshold`, their verdicts are.
+
+    `answers` are names and answers as `Base.run` takes them, oldest first; a later one replaces an earlier one for
+    the same input. GIVEN lines play no part. `outcome` is the class in which the case is worked.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        answers: Mapping[str, object] | Iterable[tuple[str, object]] = (),
+        *,
+        threshold: float | None = None,
+        lang: str = "en",
+        outcome: type[Outcome] = Outcome,
+    ) -> None:
+        self.plan, self.lang, self._outcome, self._threshold = plan, lang, outcome, threshold
+        wording.YES(lang)
+        #: What `resume` found: whether the base is another than was saved, and the answers that no longer fit it.
+        self.base_changed = False
+        self.set_aside: list[Entry] = []
+        pairs = answers.items() if isinstance(answers, Mapping) else answers
+        self._adopt([self._entry(name, answer) for name, answer in pairs])
+
+    def _entry(self, name: str, answer: object) -> Entry:
+        """An answer that the base takes, under its proper name and fit for JSON."""
+        found, _, form = self.plan.questionnaire.slot(name)
+        found.encode(answer, form)
+        plain = answer.item() if isinstance(answer, np.bool_) else answer
+        if not (isinstance(plain, str | bool | int | None) or (type(plain) is float and math.isfinite(plain))):
+            plain = None if math.isnan(found.encode(answer, form)) else str(float(answer))  # type: ignore[arg-type]
+        return f"C({found.name})" if form else found.name, plain
+
+    def _adopt(self, history: list[Entry]) -> None:
+        """Make these the answers, unless they contradict each other."""
+        questionnaire = self.plan.questionnaire
+        case = dict({questionnaire.slot(name).row: (name, answer) for name, answer in history}.values())
+        evaluation = self.plan.evaluate(np.array(questionnaire.encode(case)).reshape(-1, 1))
+        if evaluation.contradictory[0]:
+            raise Contradiction(evaluation.contradiction())
+        #: The worked case, the advice on it, and every answer in the order given.
+        self.result = self._outcome(evaluation, case, False)
+        self.advice = Advice(self.result, self._threshold)
+        self.history = history
+
+    @property
+    def threshold(self) -> float | None:
+        return self.advice.threshold
+
+    def answer(self, name: str, answer: object) -> None:
+        """Answer any input, or answer it again. One that is refused or contradictory changes nothing."""
+        self._adopt([*self.history, self._entry(name, answer)])
+
+    def reply(self, text: str, name: str | None = None) -> None:
+        """Take what a person typed for the current question or, volunteered, for `name`. Refusals are in `lang`.
+
+        In reply to a question that offers −5…5, a number that is signed or above 1 is on that scale.
+        """
+        text = text.strip()
+        if name is None:
+            found = self.plan.inputs[self._current()]
+            form = typed_form(found, text, self.lang)
+        else:
+            try:
+                found, _, form = self.plan.questionnaire.slot(name)
+            except Refusal as refusal:
+                near = nearest(name, self.plan.inputs)
+                message = wording.NO_SUCH_INPUT.text(self.lang, reason=str(refusal), name=quoted(name))
+                hint = wording.DID_YOU_MEAN.text(self.lang, name=quoted(near)) if near else ""
+                raise PlausiblyError(message + hint * (message != str(refusal))) from None
+        check_typed(found, text, form, self.lang)
+        try:
+            self.answer(f"C({found.name})" if form else found.name, text)
+        except Contradiction as contradiction:
+            raise Contradiction(wording.CONTRADICTS.text(self.lang, reason=str(contradiction))) from None
+
+    def undo(self) -> Entry | None:
+        """Take back the last answer, and return it; None if there is none."""
+        if not self.history:
+            return None
+        last = self.history[-1]
+        self._adopt(self.history[:-1])
+        return last
+
+    @property
+    def stop(self) -> Stop | None:
+        """Why the consultation is over; None while it is not."""
+        outlook = self.advice.outlook
+        reason: Literal["settled", "narrow", "exhausted"]
+        if self.threshold is not None and not outlook.pending.any():
+            reason = "settled"
+        elif self.threshold is None and all(
+            np.diff(outlook.goal_ranges)[:, 0] <= NARROW * survey(self.plan).first_widths
+        ):
+            reason = "narrow"
+        elif not outlook.relevant.any():
+            reason = "exhausted"
+        else:
+            return None
+        return Stop(reason, wording.STOPS[reason].text(self.lang, threshold=self.threshold or 0.0))
+
+    @property
+    def question(self) -> Question | None:
+        """What to ask now; None when the consultation is over."""
+        return None if self.stop else question(self.plan.inputs[self.advice.next[0].name], self.lang)
+
+    def _current(self) -> str:
+        if stop := self.stop:
+            raise PlausiblyError(stop.text)
+        return self.advice.next[0].name
+
+    def why(self, name: str | None = None) -> list[Block]:
+        """The chain of rules from the current question, or from another input, to a goal."""
+        return why(self.advice, self.plan.questionnaire.slot(self._current() if name is None else name), self.lang)
+
+    def status(self) -> list[Block]:
+        """The answers so far, and each goal with its range."""
+        replies = self.result.replies
+        said = [
+            f"{n} = {report.answer_text(r.slot.input, r.answer, self.lang, r.slot.form)}" for n, r in replies.items()
+        ]
+        answers = (wording.ANSWERED if said else wording.NO_ANSWERS)(self.lang, answers=report.listed(said, self.lang))
+        return [Paragraph(answers), *report.ranges(self.advice, self.lang, goals_only=True)]
+
+    def to_json(self) -> dict[str, Any]:
+        """The present state: the conclusions with their ranges, the question or the stop, and the answers."""
+        asked, stop = self.question, self.stop
+        return self.advice.to_json(analysis=False) | {
+            "question": asked and asked.to_json(),
+            "stop": stop and stop._asdict(),
+            "answers": [{"name": name, "answer": answer} for name, answer in self.history],
+        }
+
+    def saved(self) -> dict[str, Any]:
+        """What `save` writes and `resume` reads."""
+        source = self.plan.source
+        return Saved(fingerprint(source), self.threshold, self.history, self.set_aside).to_json(source)
+
+    def save(self, path: StrPath) -> None:
+        """Write the consultation as JSON, whole or not at all."""
+        text = json.dumps(self.saved(), ensure_ascii=False, indent=2) + "\n"
+        write_text(path, text.encode(errors="backslashreplace").decode(), [self.plan.source.name])
+
+    @classmethod
+    def resume(
+        cls,
+        plan: Plan,
+        saved: StrPath | dict[str, Any],
+        *,
+        threshold: float | None = None,
+        lang: str = "en",
+        outcome: type[Outcome] = Outcome,
+    ) -> "Consultation":
+        """Go on from a file, or from what `saved` gave. Its threshold holds unless another is given. See `notes`."""
+        found = parse_saved(saved, "This") if isinstance(saved, dict) else read_saved(saved)
+        threshold = found.threshold if threshold is None else threshold
+        self = cls(plan, threshold=threshold, lang=lang, outcome=outcome)
+        self.base_changed = found.fingerprint != fingerprint(plan.source)
+        entries = [*found.set_aside, *found.answers]
+        try:
+            self._adopt([self._entry(*entry) for entry in entries])
+        except PlausiblyError:
+            for entry in entries:
+                try:
+                    self.answer(*entry)
+                except PlausiblyError:
+                    self.set_aside.append(entry)
+        return self
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell the user after `resume`."""
+        aside = report.listed((f"{name} = {answer}" for name, answer in self.set_aside), self.lang)
+        found = [(self.base_changed, wording.BASE_CHANGED), (bool(aside), wording.SET_ASIDE)]
+        return [phrase.text(self.lang, answers=aside) for applies, phrase in found if applies]

@@ -1,0 +1,92 @@
+"""A question as people see it, and what they type in reply."""
+
+import difflib
+from typing import Any, NamedTuple
+
+from plausibly.advise import wording
+from plausibly.advise.options import other_word
+from plausibly.advise.report import listed
+from plausibly.engine.inputs import Choice, Claim, Input, Measurement, Refusal
+from plausibly.errors import PlausiblyError
+from plausibly.language import read_number
+from plausibly.model import number_text, value_text
+from plausibly.spelling import fold, quoted
+
+_MOST_SHOWN = 30
+
+
+class Question(NamedTuple):
+    """`choices` are answers that can be offered as they are, and `hint` says all that is taken.
+
+    A claim also takes numbers on its `scale`, and if `certainty` is true from −5 to 5, under the name `C(name)`.
+    """
+
+    name: str
+    kind: str
+    text: str
+    hint: str
+    choices: list[str]
+    scale: tuple[float, float] | None
+    certainty: bool
+    cost: float
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+def question(found: Input, lang: str = "en") -> Question:
+    """How to ask for an input."""
+    choices, scale, certainty, unknown = [], None, False, wording.UNKNOWN.text(lang)
+    if isinstance(found, Claim):
+        low, centre, graded = found.scale
+        choices = [wording.YES.text(lang), wording.NO.text(lang)]
+        scale, certainty = (low, 1.0) if graded else None, centre is not None
+        scaled = wording.WORDS_SCALE_OR_PROBABILITY if graded else wording.WORDS_OR_SCALE
+        hint = (scaled if certainty else wording.WORDS_OR_DEGREE).text(lang, low=low)
+    elif isinstance(found, Choice):
+        choices = [*map(value_text, found.values), *([] if found.closed else [_other(found, lang)])]
+        hint = wording.ONE_OF.text(lang, values=_some(choices, lang))
+        unknown = next((word for word in (unknown, "?") if not found.vocabulary.candidates(word)), "")
+    else:
+        assert isinstance(found, Measurement)
+        cuts = [f"{100 * cut:g}%" if found.in_percent else number_text(cut) for cut in found.cuts]
+        hint = wording.A_NUMBER.text(lang, cuts=_some(cuts, lang))
+    text = found.question or (wording.IS_IT_TRUE if isinstance(found, Claim) else wording.WHAT_IS).text(
+        lang, name=found.name
+    )
+    return Question(found.name, found.kind, text, hint, [*choices, unknown], scale, certainty, found.cost)
+
+
+def _some(words: list[str], lang: str) -> str:
+    return listed(words if len(words) <= _MOST_SHOWN else [*words[:_MOST_SHOWN], "…"], lang)
+
+
+def _other(found: Choice, lang: str) -> str:
+    return other_word(found, wording.OTHER.text(lang))
+
+
+def typed_form(found: Input, text: str, lang: str) -> str:
+    """The form of what was typed at a prompt: "C" for a number that belongs on the −5…5 scale."""
+    number = read_number(text) if isinstance(found, Claim) and found.scale.centre is not None else None
+    if number is None:
+        return ""
+    spelling = fold(text)
+    if spelling in ("0", "1"):
+        raise PlausiblyError((wording.ONE_TWO_WAYS if number else wording.ZERO_TWO_WAYS).text(lang))
+    return "C" if spelling[0] in "+-−" or (number > 1 and not spelling.endswith("%")) else ""
+
+
+def check_typed(found: Input, text: str, form: str, lang: str) -> None:
+    """Refuse, in the reader's language, what the input does not take, and what looks like a slip of the fingers."""
+    try:
+        found.encode(text, form)
+    except Refusal as refusal:
+        hint = question(found, lang).hint
+        reason = f"{refusal.problem} Give {hint}." if form else str(refusal)
+        gaps = {"reason": reason, "answer": quoted(text), "name": found.name, "hint": hint}
+        raise PlausiblyError(wording.NOT_UNDERSTOOD.text(lang, **gaps)) from None
+    if isinstance(found, Choice) and found.is_unlisted(text) and text != (other := _other(found, lang)):
+        words = {fold(value): value for value in found.values if isinstance(value, str)}
+        if near := difflib.get_close_matches(fold(text)[:200], words, n=1, cutoff=0.75):
+            gaps = {"answer": quoted(text), "value": quoted(words[near[0]]), "other": other}
+            raise PlausiblyError(wording.NEAR_MISS.text(lang, **gaps))

@@ -1,0 +1,108 @@
+"""Which open inputs can still reach a conclusion, and through which rules."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+from operator import or_
+
+import numpy as np
+
+from plausibly.advise.bounds import Bounded, Bounds
+from plausibly.advise.options import Options
+from plausibly.arrays import Array, Index, Mask
+from plausibly.engine import Plan
+from plausibly.engine.wiring import Conclude, Gates, Signal, Step
+from plausibly.model import Let, Link, Premise, atoms_in
+
+#: For each input or conclusion that matters, the link through which it does. What was asked about has None.
+Reached = dict[str, Link | None]
+_DEAD = -1
+
+
+class Routes:
+    def __init__(self, plan: Plan, options: Options, bounds: Bounds) -> None:
+        self._plan, self._options, self._bounds = plan, options, bounds
+        self._stages = {id(own.stage): position for position, own in enumerate(bounds.stages)}
+        self._gates: dict[int, Index] = {}
+
+    @np.errstate(all="ignore")
+    def into(self, names: Iterable[str], found: Bounded) -> Reached:
+        """All that can move some conclusions within one box. B cannot move `A AND B` once A is false."""
+        reached: Reached = dict.fromkeys(names)
+        self._walk(self._plan.wiring.steps, found.rows, np.full(len(found.rows), _DEAD), reached, found)
+        return reached
+
+    def under(self, steps: Sequence[Step], rows: Array, premises: Index, found: Bounded) -> Reached:
+        """All that can move some premises, which have steps and rows of their own."""
+        via, reached = np.full(len(rows), _DEAD), Reached()
+        via[premises] = 0
+        self._walk(steps, rows, via, reached, found)
+        return self.into(reached, found)
+
+    def _walk(self, steps: Sequence[Step], rows: Array, via: Index, reached: Reached, found: Bounded) -> None:
+        """Go backwards, marking each row that matters with a link that it serves: an early and strong one."""
+        links: list[Link | None] = [None]
+        low, high = rows.min(axis=1), rows.max(axis=1)
+        for step in reversed(steps):
+            if isinstance(step, Conclude):
+                position = self._stages[id(step.stage)]
+                swings = self._bounds.stages[position].swings(found.works[position + 1])
+                moving = [(i, swings.links[i]) for i in swings.sizes.argsort().tolist() if swings.sizes[i] > 0]
+                live = [i for i, link in moving if link and link.conclusion in reached]
+                for read in swings.rows:
+                    if read is not None:
+                        np.maximum.at(via, read[live], np.arange(len(live)) + len(links))
+                links += [swings.links[i] for i in live]
+            elif isinstance(step, Gates):
+                parts, gates = step.parts, self._gate_rows(step)
+                if step.weights is not None:
+                    counts = step.weights[:, 0] > 0
+                else:
+                    counts = low[parts] < high[gates] if step.operation is np.minimum else high[parts] > low[gates]
+                np.maximum.at(via, parts[counts], via[gates[counts]])
+            elif isinstance(step, Signal):
+                marks = np.where(low[step.target] < high[step.target], via[step.target], _DEAD)
+                for atom in marks.argsort()[::-1][: np.count_nonzero(marks != _DEAD)].tolist():
+                    reached.setdefault(step.producer.atoms[atom].name, links[marks[atom]])
+
+    def _gate_rows(self, step: Gates) -> Index:
+        """The row of the gate that each part feeds."""
+        if id(step) not in self._gates:
+            rows = np.arange(step.target.start, step.target.stop)
+            self._gates[id(step)] = rows.repeat([len(step.parts[step.segments.rows(i)]) for i in range(len(rows))])
+        return self._gates[id(step)]
+
+    @cached_property
+    def _counts(self) -> dict[str, tuple[int, int]]:
+        """For each name, as bits: the inputs that reach it, and those that do so by several routes."""
+        network = self._plan.network
+        counts = {name: (1 << row, 0) for name, row in self._options.rows.items()}
+        for name in network.order:
+            once = several = 0
+            sources: Sequence[Link | Let] = network.links_to.get(name) or (network.lets[name],)
+            for source in sources:
+                for atom in atoms_in(source.premise):
+                    its_once, its_several = counts[atom.name]
+                    once, several = once | its_once, several | its_several | (once & its_once)
+            counts[name] = once, several
+        return counts
+
+    def _mask(self, bits: int) -> Mask:
+        size = len(self._options.names)
+        packed = np.frombuffer(bits.to_bytes(size // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, count=size, bitorder="little").astype(bool)
+
+    def inputs(self, premise: Premise) -> Mask:
+        """The inputs on which a premise rests."""
+        return self._mask(reduce(or_, (self._counts[atom.name][0] for atom in atoms_in(premise))))
+
+    @cached_property
+    def sources(self) -> Mask:
+        """By conclusion, the inputs on which it rests."""
+        return np.array([self._mask(self._counts[name][0]) for name in self._plan.subjects.values()])
+
+    @cached_property
+    def shared(self) -> Mask:
+        """By conclusion, the inputs for which a single pass can be too generous."""
+        if self._bounds.kind.at_corners:
+            return self.sources & (len(self.sources) > 2)
+        return np.array([self._mask(self._counts[name][1]) for name in self._plan.subjects.values()])

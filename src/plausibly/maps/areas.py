@@ -1,0 +1,70 @@
+"""The size of a grid's cells on the ground, in km²."""
+
+import numpy as np
+from rasterio.crs import CRS
+from rasterio.windows import Window
+
+from plausibly.arrays import Array, Index
+from plausibly.errors import PlausiblyError
+from plausibly.maps.grid import Grid, crs_name
+from plausibly.maps.vectors import reproject
+
+#: A projection's own areas stand, as in any GIS, unless they are further than this from the ground's.
+_DISTORTION = 0.05
+_EARTH_CENTRED = 4978
+#: Cells are measured on a lattice of at most this many rows and columns, and interpolated between.
+_LATTICE = 129, 17
+
+
+class CellAreas:
+    """`uniform` is the area of every cell, or None where cells differ, as in degrees or in Web Mercator."""
+
+    def __init__(self, grid: Grid) -> None:
+        if not grid.crs:
+            raise PlausiblyError(
+                "The rasters have no coordinate system, so their areas are not known. Name it with --crs EPSG:CODE."
+            )
+        shape = grid.height, grid.width
+        self._knots = [np.linspace(0, n - 1, min(n, most)) for n, most in zip(shape, _LATTICE, strict=True)]
+        down, across = _sides_in_space(grid, *np.meshgrid(*self._knots, indexing="ij"))
+        self._lattice = np.linalg.norm(np.cross(down, across), axis=-1)
+        measured = bool(np.all(self._lattice > 0))
+        self.uniform: float | None = None
+        #: A typical cell's height and width, in km.
+        self.sides = [float(np.linalg.norm(side, axis=-1).mean()) for side in (down, across)]
+        if not grid.crs.is_geographic:
+            kilometres = grid.crs.units_factor[1] / 1000
+            nominal = abs(grid.transform.determinant) * kilometres**2
+            if not measured or np.abs(nominal / self._lattice - 1).max() <= _DISTORTION:
+                self.uniform = float(nominal)
+                self.sides = [side * kilometres for side in reversed(grid.cell_size)]
+        elif not measured:
+            raise PlausiblyError(
+                f"The rasters claim to be in degrees ({crs_name(grid.crs)}), but have {grid.extent_text()}. "
+                "Correct their coordinate system."
+            )
+
+    def within(self, window: Window) -> Array:
+        """The area of each cell of a window."""
+        return self.crossing(*(np.arange(*ends) for ends in window.toranges()))
+
+    def crossing(self, rows: Index, columns: Index) -> Array:
+        """The areas where some rows cross some columns."""
+        if self.uniform:
+            return np.full((len(rows), len(columns)), self.uniform)
+        down, across = (
+            np.array([np.interp(places, knots, unit) for unit in np.eye(len(knots))])
+            for places, knots in zip((rows, columns), self._knots, strict=True)
+        )
+        areas: Array = down.T @ self._lattice @ across
+        return areas
+
+
+def _sides_in_space(grid: Grid, rows: Array, columns: Array) -> tuple[Array, Array]:
+    """Each cell's two sides as vectors in km, from short steps across its middle. NaN if it is not on the Earth."""
+    step = 1 / 16
+    offsets = 0.5 + step / 2 * np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
+    x, y = (v.reshape(-1) for v in grid.coordinates(rows.ravel() + offsets[:, :1], columns.ravel() + offsets[:, 1:]))
+    space = reproject(grid.crs, CRS.from_epsg(_EARTH_CENTRED), x, y, np.zeros(len(x)))
+    top, bottom, left, right = space.T.reshape(4, *rows.shape, 3) / (1000 * step)
+    return bottom - top, right - left

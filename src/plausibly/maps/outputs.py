@@ -1,0 +1,110 @@
+"""The files of a study. They appear together, or not at all."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plausibly.document import render, significant
+from plausibly.errors import PlausiblyError
+from plausibly.files import StrPath, atomic_output
+from plausibly.maps.accounts import FATES
+from plausibly.maps.geotiff import forget_old_views
+from plausibly.maps.points import PointsFile
+from plausibly.maps.products import class_names
+from plausibly.maps.report import report
+from plausibly.maps.study import Progress, Settings, Study, quietly
+from plausibly.maps.weights import Contrasts
+from plausibly.model import number_text
+from plausibly.tables.writing import write_rows
+
+_COUNTED = ("area_km2", "count", "w_plus", "s_w_plus", "w_minus", "s_w_minus", "contrast", "s_contrast")
+_TABLE = (*_COUNTED, "studentised_contrast")
+
+
+def make_map(
+    layers: Iterable[StrPath],
+    points: StrPath | PointsFile,
+    folder: StrPath,
+    *,
+    progress: Progress = quietly,
+    **settings: Any,
+) -> Study:
+    """Do what `plausibly map` does. `settings` are the fields of `Settings`."""
+    if Path(folder).exists() and not Path(folder).is_dir():
+        raise PlausiblyError(f"{folder} is a file. Name a folder for the study.")
+    study = Study(layers, points, Settings(**settings), progress)
+    maps = {name: f"{name}.tif" for name in study.product.maps}
+    names = [*maps.values(), "model.rules", "weights.csv", "cuts.csv", "point_status.csv", "report.html"]
+    inputs = [*study.stack.files, study.points_file.path]
+    with _folder(Path(folder)), ExitStack() as pending:
+        scratch = {name: pending.enter_context(atomic_output(Path(folder, name), inputs)) for name in names}
+        study.draw({name: scratch[file] for name, file in maps.items()}, progress)
+        progress(1, "writing the report")
+        scratch["model.rules"].write_bytes(study.product.rules(_remarks(study), study.unit_area).encode())
+        write_rows(scratch["weights.csv"], ["layer", "class", *_TABLE, "weight", "s_weight"], _weight_rows(study))
+        write_rows(scratch["cuts.csv"], ["layer", "cut", *_TABLE, "chosen"], _cut_rows(study))
+        write_rows(scratch["point_status.csv"], ["point", "x", "y", "status"], _point_rows(study))
+        scratch["report.html"].write_bytes(render(report(study), "html").encode())
+    for file in maps.values():
+        forget_old_views(Path(folder, file))
+    return study
+
+
+@contextmanager
+def _folder(path: Path) -> Iterator[None]:
+    """Make a folder, and take it away again if nothing comes of it."""
+    is_new = not path.exists()
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PlausiblyError(f"Cannot make the folder {path}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        if is_new and not any(path.iterdir()):
+            path.rmdir()
+
+
+def _remarks(study: Study) -> list[str]:
+    settings = study.settings
+    kind = "Classical weights of evidence" if settings.classical else "Shrunken weights, corrected for dependence,"
+    command = ["plausibly", "score", "model.rules", *dict.fromkeys(Path(a.label).name for a in study.stack.layers)]
+    for option, file in (("--mask", settings.mask), ("--align", settings.align)):
+        command += [option, Path(file).name] if file else []
+    command += [word for mark in settings.nodata for word in ("--nodata", number_text(mark))]
+    command += ["--crs", settings.crs] if settings.crs else []
+    return [
+        f"{kind} from {study.training.site_count:,} sites in {significant(study.survey.area)} km².",
+        f"The unit cell is {significant(study.unit_area)} km². To map these rules again, as they are or edited:",
+        f"  {shlex.join(command)} -o map.tif",
+    ]
+
+
+def _table(counted: Contrasts, unit_area: float) -> list[list[Any]]:
+    weights = (counted.present, counted.absent, counted.contrast)
+    numbers = [n for value, variance in weights for n in (value, np.sqrt(variance))]
+    rows = np.transpose([*numbers, counted.studentised]).tolist()
+    return [[area * unit_area, int(sites), *row] for area, sites, row in zip(*counted[:2], rows, strict=True)]
+
+
+def _weight_rows(study: Study) -> Iterator[list[Any]]:
+    for layer in study.product.model.layers:
+        blank = [[area * study.unit_area, 0, *[None] * (len(_TABLE) - 2)] for area in layer.areas]
+        table = _table(layer.counted, study.unit_area) if layer.counted else blank
+        for name, row, *used in zip(class_names(layer), table, layer.weights, np.sqrt(layer.variances), strict=True):
+            yield [layer.steps.layer.name, name, *row, *used]
+
+
+def _cut_rows(study: Study) -> Iterator[list[Any]]:
+    for layer in study.product.model.layers:
+        for index, row in enumerate(_table(layer.curve, study.unit_area) if layer.curve else []):
+            yield [layer.steps.layer.name, layer.steps.numbers[index], *row, int(index == layer.cut)]
+
+
+def _point_rows(study: Study) -> Iterable[Sequence[Any]]:
+    points, fates = study.accounts.points, [FATES[fate] for fate in study.accounts.fates]
+    return zip(points.numbers.tolist(), points.x.tolist(), points.y.tolist(), fates, strict=True)

@@ -1,0 +1,222 @@
+"""What a model becomes in each method: its rules, and its maps.
+
+Each map is a function of two sums over the layers, so a cell costs a few look-ups. The numbers that are summed
+are read back from the rules as they are written, so that `score` gives the same map.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.arrays import Array
+from plausibly.belief import kernel
+from plausibly.document import significant
+from plausibly.language import write_comment, write_statement
+from plausibly.learning.cuts import range_tests
+from plausibly.maps.classes import Codes
+from plausibly.maps.fitting import LayerModel, Model, probability
+from plausibly.model import (
+    Interval,
+    Membership,
+    MethodChoice,
+    Number,
+    Prior,
+    Proposition,
+    Ratios,
+    Rule,
+    Statement,
+    Strength,
+    Support,
+    Values,
+    number_text,
+    value_text,
+)
+
+#: Layers share one table while it has at most this many entries.
+_TABLE_ENTRIES = 1 << 15
+
+Pairs = NDArray[np.float32]
+
+
+def class_tests(layer: LayerModel) -> Sequence[Interval | Membership]:
+    """The test for each class."""
+    steps, name = layer.steps, layer.steps.layer.name
+    if steps.kind == "categorical":
+        return [Membership(name, (code,)) for code in steps.numbers]
+    if not steps.numbers:
+        # A constant layer gets a test too, so that `score` reads it and maps the same cells.
+        return [Interval(name, Number(-3e38))]
+    cuts = steps.numbers if layer.cut is None else [steps.numbers[layer.cut]]
+    if steps.kind == "ascending":
+        return [Interval(name, high=Number(cuts[0]), high_included=True), Interval(name, Number(cuts[0]))]
+    return range_tests(name, cuts)
+
+
+def class_names(layer: LayerModel) -> list[str]:
+    """Each class in short: 585, < 10, 10 to < 20."""
+    names = []
+    for test in class_tests(layer):
+        if isinstance(test, Membership):
+            names.append(value_text(test.values[0]))
+        elif test.low and test.high:
+            names.append(f"{number_text(test.low.value)} to < {number_text(test.high.value)}")
+        elif test.high:
+            names.append(f"{'≤' if test.high_included else '<'} {number_text(test.high.value)}")
+        elif test.low:
+            names.append(f"{'≥' if test.low_included else '>'} {number_text(test.low.value)}")
+    return names if len(names) > 1 or layer.steps.kind == "categorical" else ["all"]
+
+
+def _written(number: float) -> Number:
+    text = significant(number, 6)
+    return Number(float(text), text)
+
+
+class Product(ABC):
+    name: ClassVar[str]
+    #: The stem of each map's file, with its title. The first is the first band of `score`.
+    maps: ClassVar[dict[str, str]]
+    #: Whether that first map is the chance of a site in a unit cell.
+    predicts_sites: ClassVar[bool]
+
+    def __init__(self, model: Model, target: str) -> None:
+        self.model, self.target = model, target
+        self._tables: list[tuple[list[int], Pairs]] = []
+        self._sizes = [len(layer.weights) + 1 for layer in model.layers]
+        for index, layer in enumerate(model.layers):
+            terms = self._terms(layer)
+            if self._tables and len(self._tables[-1][1]) * len(terms) <= _TABLE_ENTRIES:
+                members, table = self._tables.pop()
+                self._tables.append(([*members, index], (table[:, None] + terms).reshape(-1, 2).astype(np.float32)))
+            else:
+                self._tables.append(([index], terms.astype(np.float32)))
+
+    def values(self, classes: Sequence[Codes]) -> list[NDArray[Any]]:
+        """Each map, in cells that have these classes."""
+        sums: Any = None
+        for members, table in self._tables:
+            keys = classes[members[0]].astype(np.uint16)
+            for member in members[1:]:
+                keys *= self._sizes[member]
+                keys += classes[member]
+            terms = table.take(keys, axis=0)
+            sums = terms if sums is None else np.add(sums, terms, out=sums)
+        return self._maps(sums[:, 0], sums[:, 1])
+
+    def values_by_step(self, steps: Sequence[Codes]) -> list[NDArray[Any]]:
+        pairs = zip(self.model.layers, steps, strict=True)
+        return self.values([layer.classes.astype(np.uint16).take(codes) for layer, codes in pairs])
+
+    def rules(self, remarks: Sequence[str], unit_area: float) -> str:
+        """The text of the base."""
+        lines = [*map(write_comment, remarks), "", *map(write_statement, [MethodChoice(self.name), self._opening()])]
+        for layer in self.model.layers:
+            steps = layer.steps
+            lines += ["", write_comment(f"{steps.layer.name}: {steps.kind}")]
+            if steps.kind == "categorical":
+                # The list is open: a class that it does not name is unknown.
+                lines.append(write_statement(Values(steps.layer.name, tuple(steps.numbers), open=True)))
+            tests = class_tests(layer)
+            for index, strength in self._strengths(layer):
+                counts = f"{layer.sites[index]:,.0f} of {layer.sites.sum():,.0f} sites"
+                remark = write_comment(f"{counts}, {significant(layer.areas[index] * unit_area)} km²")
+                lines.append(f"{write_statement(Rule(tests[index], self.target, strength))}  {remark}")
+        return "\n".join(lines) + "\n"
+
+    @abstractmethod
+    def _opening(self) -> Statement: ...
+
+    @abstractmethod
+    def _strengths(self, layer: LayerModel) -> Iterator[tuple[int, Strength]]:
+        """The rules of a layer, each on the test of one class."""
+
+    @abstractmethod
+    def _terms(self, layer: LayerModel) -> Array:
+        """The two numbers that each class adds, and last those of a gap."""
+
+    @abstractmethod
+    def _maps(self, first: Pairs, second: Pairs) -> list[NDArray[Any]]: ...
+
+
+class Odds(Product):
+    """The sums are of weights and of their variances."""
+
+    name = "prospector"
+    maps: ClassVar = {
+        "posterior": "Posterior probability",
+        "posterior_std": "Standard deviation of the posterior",
+        "confidence": "Confidence: the posterior over its standard deviation",
+    }
+    predicts_sites = True
+
+    def _opening(self) -> Statement:
+        return Prior(Proposition(self.target), _written(self.model.prior))
+
+    def _strengths(self, layer: LayerModel) -> Iterator[tuple[int, Strength]]:
+        ratios = [_written(ratio) for ratio in np.exp(layer.weights).tolist()]
+        if layer.cut is not None and layer.weights.min() < 0 < layer.weights.max():
+            favoured = int(layer.steps.kind == "descending")
+            yield favoured, Ratios(ratios[favoured], ratios[1 - favoured])
+        else:
+            yield from ((index, Ratios(ratio, Number(1))) for index, ratio in enumerate(ratios))
+
+    def _terms(self, layer: LayerModel) -> Array:
+        ratios = np.array([_written(ratio).value for ratio in np.exp(layer.weights).tolist()])
+        # In a gap, the posterior could have been that of any class.
+        return np.vstack([np.c_[np.log(ratios), layer.variances], [0, layer.mean((ratios - 1) ** 2)]])
+
+    def _maps(self, first: Any, second: Pairs) -> list[NDArray[Any]]:
+        prior = _written(self.model.prior).value
+        posterior = probability(first + math.log(prior / (1 - prior)))
+        relative = np.sqrt(second + 1 / self.model.sites)
+        return [posterior, posterior * relative, 1 / relative]
+
+
+class Beliefs(Product):
+    """A weight w is a simple support of 1 − exp(−|w|), for or against (Shafer, 1976). The sums are of each side."""
+
+    name = "ds"
+    maps: ClassVar = {
+        "posterior": "Pignistic probability: the belief and half the uncertainty",
+        "belief": "Belief",
+        "disbelief": "Disbelief",
+        "uncertainty": "Uncertainty",
+        "plausibility": "Plausibility",
+    }
+    predicts_sites = False
+
+    def _opening(self) -> Statement:
+        return Values(self.target, ("yes", "no"))
+
+    @staticmethod
+    def _factors(layer: LayerModel) -> list[Number]:
+        # Short of certainty, so that two layers never contradict each other.
+        return [_written(min(-math.expm1(-abs(weight)), 1 - 1e-9)) for weight in layer.weights.tolist()]
+
+    def _strengths(self, layer: LayerModel) -> Iterator[tuple[int, Strength]]:
+        for index, factor in enumerate(self._factors(layer)):
+            yield index, Support((("yes" if layer.weights[index] > 0 else "no",),), (factor,))
+
+    def _terms(self, layer: LayerModel) -> Array:
+        weights = -np.log1p([-factor.value for factor in self._factors(layer)])
+        return np.vstack([np.c_[weights * (layer.weights > 0), weights * (layer.weights <= 0)], [0, 0]])
+
+    def _maps(self, first: Pairs, second: Pairs) -> list[NDArray[Any]]:
+        yes, no, frame = 0b01, 0b10, 0b11
+        sides = ((yes, first.astype(np.float64)), (no, second.astype(np.float64)))
+        sets, masses, _, _ = kernel.dempster(2, [((s, frame), np.array([-np.expm1(-w), np.exp(-w)])) for s, w in sides])
+        measures = (
+            (kernel.pignistic, yes),
+            (kernel.bel, yes),
+            (kernel.bel, no),
+            (kernel.commonality, frame),
+            (kernel.pl, yes),
+        )
+        return [measure(sets, masses, subset).astype(np.float32) for measure, subset in measures]
+
+
+PRODUCTS: dict[str, type[Product]] = {product.name: product for product in (Odds, Beliefs)}

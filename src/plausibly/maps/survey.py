@@ -1,0 +1,231 @@
+"""One pass over the rasters: the area of each value, the values at the points, and an even sample of cells."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.arrays import Array, Index, Mask
+from plausibly.errors import PlausiblyError
+from plausibly.maps.areas import CellAreas
+from plausibly.maps.classes import Classifier
+from plausibly.maps.layers import Cells
+from plausibly.maps.stack import Patch, Stack
+
+#: A layer with more distinct values than this is continuous.
+MOST_VALUES = 4096
+_SAMPLE_CELLS = 250_000
+
+Report = Callable[[float], None]
+
+
+class Tally(NamedTuple):
+    """A layer's distinct values in order, and the area of each in km²."""
+
+    values: NDArray[Any]
+    areas: Array
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Some cells of the map, and each layer's values in them."""
+
+    rows: Index
+    columns: Index
+    layers: list[Cells]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True)
+class Survey:
+    #: The mapped cells, and their area in km².
+    cells: int
+    area: float
+    #: For each layer: its tally, or None if it is continuous; and its least and greatest values.
+    tallies: list[Tally | None]
+    ranges: list[tuple[Any, Any] | None]
+    #: Which of the points lie on mapped cells, and those cells, in the order of the points.
+    mapped: Mask
+    at_points: Probes
+    #: One cell from each square of `stride` by `stride`, and the area that each stands for.
+    sample: Probes
+    sample_areas: Array
+    stride: int
+
+
+class _Finding(NamedTuple):
+    cells: int
+    area: float
+    tallies: list[Tally | None]
+    ranges: list[tuple[Any, Any] | None]
+    points: Index
+    at_points: Probes
+    sample: Probes
+    sample_areas: Array
+
+
+def survey(stack: Stack, areas: CellAreas, rows: Index, columns: Index, report: Report) -> Survey:
+    """`rows` and `columns` are those of the points, with −1 for a point off the grid."""
+    found = _survey(stack, areas, rows, columns, _stride(stack.grid.height * stack.grid.width), report)
+    if found.stride > 1 and len(found.sample) < _SAMPLE_CELLS / 8:
+        # The study area is a small part of the rasters.
+        return _survey(stack, areas, rows, columns, min(found.stride - 1, _stride(found.cells)), report)
+    return found
+
+
+def _stride(cells: int) -> int:
+    return max(1, round(math.sqrt(cells / _SAMPLE_CELLS)))
+
+
+def _lattice(size: int, stride: int, seed: int) -> Index:
+    """One place in each stretch of `stride`, at random, so that stripes in a layer cannot fall between them."""
+    starts = np.arange(0, size, stride)
+    places: Index = starts + np.random.default_rng(seed).integers(min(stride, size), size=len(starts))
+    return places[places < size]
+
+
+def _survey(stack: Stack, areas: CellAreas, rows: Index, columns: Index, stride: int, report: Report) -> Survey:
+    lattice = _lattice(stack.grid.height, stride, 1), _lattice(stack.grid.width, stride, 2)
+    by_row = np.argsort(rows, kind="stable")
+    sorted_rows = rows[by_row]
+    tallies: list[Tally | None] = [Tally(np.empty(0, layer.dtype), np.empty(0)) for layer in stack.layers]
+    ranges: list[tuple[Any, Any] | None] = [None] * len(tallies)
+
+    def examine(patch: Patch) -> _Finding:
+        spans = patch.window.toranges()
+        near = by_row[slice(*sorted_rows.searchsorted(spans[0]))]
+        near = near[(columns[near] >= spans[1][0]) & (columns[near] < spans[1][1])]
+        on_map, at_points = _probe(patch, rows[near], columns[near])
+        down, across = (axis[slice(*axis.searchsorted(span))] for axis, span in zip(lattice, spans, strict=True))
+        sampled, sample = _probe(patch, down.repeat(len(across)), np.tile(across, len(down)))
+        weights = _cell_weights(areas, patch)
+        cells = len(patch.layers[0].values) - (0 if patch.blank is None else int(np.count_nonzero(patch.blank)))
+        known = [_known(layer.values, layer.gaps) for layer in patch.layers]
+        return _Finding(
+            cells,
+            cells if weights is None else _known(weights, patch.blank).sum(),
+            [
+                so_far and _tally(values, None if weights is None else _known(weights, layer.gaps))
+                for so_far, values, layer in zip(tallies, known, patch.layers, strict=True)
+            ],
+            [(values.min(), values.max()) if len(values) else None for values in known],
+            near[on_map],
+            at_points,
+            sample,
+            areas.crossing(down, across).reshape(-1)[sampled],
+        )
+
+    findings, windows = [], stack.grid.windows(*stack.window_shape())
+    for done, finding in enumerate(stack.each(examine, windows), 1):
+        tallies[:] = [a and b and _merged(a, b) for a, b in zip(tallies, finding.tallies, strict=True)]
+        pairs = zip(ranges, finding.ranges, strict=True)
+        ranges = [(min(a[0], b[0]), max(a[1], b[1])) if a and b else a or b for a, b in pairs]
+        findings.append(finding._replace(tallies=[]))
+        report(done / len(windows))
+    if not (cells := sum(finding.cells for finding in findings)):
+        raise PlausiblyError("No cell has data in any raster" + (" inside the mask." if stack.mask else "."))
+    scale = areas.uniform or 1.0
+    area = float(sum(finding.area for finding in findings)) * scale
+    points = np.concatenate([finding.points for finding in findings])
+    shares = np.concatenate([finding.sample_areas for finding in findings])
+    sample = _joined([finding.sample for finding in findings])
+    # In the order of the grid, so that the shape of the windows changes nothing.
+    in_order = np.argsort(sample.rows, kind="stable")
+    return Survey(
+        cells,
+        area,
+        [tally and Tally(tally.values, tally.areas * scale) for tally in tallies],
+        ranges,
+        np.bincount(points, minlength=len(rows)) > 0,
+        picked(_joined([finding.at_points for finding in findings]), points.argsort()),
+        picked(sample, in_order),
+        shares[in_order] * (area / shares.sum() if len(shares) else 0),
+        stride,
+    )
+
+
+def class_areas(stack: Stack, areas: CellAreas, classifiers: Sequence[Classifier], report: Report) -> list[Array]:
+    """The area in km² of each class of each layer."""
+
+    def count(patch: Patch) -> list[Array]:
+        weights = _cell_weights(areas, patch)
+        return [
+            _counts(sort(cells), weights, sort.gap + 1) for sort, cells in zip(classifiers, patch.layers, strict=True)
+        ]
+
+    totals = [np.zeros(classifier.gap + 1) for classifier in classifiers]
+    windows = stack.grid.windows(*stack.window_shape())
+    for done, counts in enumerate(stack.each(count, windows), 1):
+        totals = [total + more for total, more in zip(totals, counts, strict=True)]
+        report(done / len(windows))
+    return [total[:-1] * (areas.uniform or 1.0) for total in totals]
+
+
+def _cell_weights(areas: CellAreas, patch: Patch) -> Array | None:
+    """None where cells are alike, so that they are counted exactly and multiplied once."""
+    return None if areas.uniform else areas.within(patch.window).reshape(-1)
+
+
+def _known(values: NDArray[Any], gaps: Mask | None) -> NDArray[Any]:
+    return values if gaps is None else values[~gaps]
+
+
+def _counts(codes: NDArray[Any], weights: Array | None, size: int) -> Any:
+    if weights is None and codes.itemsize == 1 and len(codes) > 1 << 16 and len(codes) % 2 == 0:
+        # Two cells at a time.
+        pairs = np.bincount(codes.view(np.uint16), minlength=256 * size).reshape(size, 256)
+        return pairs.sum(axis=1) + pairs.sum(axis=0)[:size]
+    return np.bincount(codes, weights, size)
+
+
+def _tally(values: NDArray[Any], weights: Array | None) -> Tally | None:
+    if not len(values):
+        return Tally(values, np.empty(0))
+    low = values.min()
+    if values.dtype.kind != "f" and (size := int(values.max()) - int(low) + 1) <= 1 << 17:
+        # The difference may wrap round, and is right when it is read without a sign.
+        steps = (values - low).view(f"u{values.itemsize}")
+        amounts = _counts(steps.astype(np.intp) if values.itemsize == 8 else steps, weights, size)
+        present = np.flatnonzero(amounts)
+        return Tally(present.astype(values.dtype) + low, amounts[present])
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) > MOST_VALUES:
+        return None
+    amounts = counts if weights is None else _counts(distinct.searchsorted(values), weights, 0)
+    return Tally(distinct, amounts.astype(np.float64))
+
+
+def _merged(first: Tally, second: Tally) -> Tally | None:
+    values, places = np.unique(np.r_[first.values, second.values], return_inverse=True)
+    return Tally(values, _counts(places, np.r_[first.areas, second.areas], 0)) if len(values) <= MOST_VALUES else None
+
+
+def _probe(patch: Patch, rows: Index, columns: Index) -> tuple[Mask, Probes]:
+    """Which of some cells of the window are mapped, and the values in those."""
+    positions = (rows - patch.window.row_off) * patch.window.width + columns - patch.window.col_off
+    mapped = np.ones(len(positions), bool) if patch.blank is None else ~patch.blank[positions]
+    return mapped, Probes(rows[mapped], columns[mapped], _cells_at(patch.layers, positions[mapped]))
+
+
+def _cells_at(layers: list[Cells], positions: Index) -> list[Cells]:
+    return [Cells(values[positions], None if gaps is None else gaps[positions]) for values, gaps in layers]
+
+
+def picked(probes: Probes, positions: Index) -> Probes:
+    return Probes(probes.rows[positions], probes.columns[positions], _cells_at(probes.layers, positions))
+
+
+def _joined(parts: list[Probes]) -> Probes:
+    layers = [
+        Cells(
+            np.concatenate([piece.values for piece in pieces]),
+            np.concatenate([np.zeros(len(values), bool) if gaps is None else gaps for values, gaps in pieces]),
+        )
+        for pieces in zip(*(part.layers for part in parts), strict=True)
+    ]
+    return Probes(np.concatenate([p.rows for p in parts]), np.concatenate([p.columns for p in parts]), layers)

@@ -109,9 +109,7 @@ def test_chunk_edges_never_change_a_cell(tmp_path, monkeypatch, seed):
     generator = random.Random(seed)
     monkeypatch.setattr(delimited, "CHUNK_BYTES", generator.randint(20, 200))
     parts = ["a", "x^", ",", '"', "\n", "\r\n", "é", "7"] + ["\r"] * (seed % 5 == 0)
-    rows = [
-        ["".join(generator.choices(parts, k=generator.randint(0, 3))) for _ in range(3)] for _ in range(60)
-    ]
+    rows = [["".join(generator.choices(parts, k=generator.randint(0, 3))) for _ in range(3)] for _ in range(60)]
     text = io.StringIO()
     csv.writer(text).writerows([["site", "depth", "grade"], *rows])
     path = saved(tmp_path, text.getvalue() + '5" pipe,1,2')

@@ -15,9 +15,7 @@ FORMATS = ["csv", "tsv", "xlsx", "parquet", "jsonl"]
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_rows_come_back(tmp_path, suffix):
     path = tmp_path / f"t.{suffix}"
-    write_rows(
-        path, ["名", "x", "mixed"], [["007", np.float64(-0.5), -1], ['a,"b"\nc', float("nan"), "many"]]
-    )
+    write_rows(path, ["名", "x", "mixed"], [["007", np.float64(-0.5), -1], ['a,"b"\nc', float("nan"), "many"]])
     grid = read_grid(path)
     assert grid.header == ["名", "x", "mixed"]
     assert [row.cells for row in grid.rows] == [["007", "-0.5", "-1"], ['a,"b"\nc', "", "many"]]

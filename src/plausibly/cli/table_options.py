@@ -20,9 +20,7 @@ def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="The decimal mark, for numbers such as 1,234 that could be read two ways.",
     )
     @wraps(command)
-    def with_options(
-        *args: Any, sheet: str | None, encoding: str | None, decimal: str | None, **kw: Any
-    ) -> Any:
+    def with_options(*args: Any, sheet: str | None, encoding: str | None, decimal: str | None, **kw: Any) -> Any:
         return command(*args, reading=ReadOptions(sheet, encoding, decimal), **kw)
 
     return with_options

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,15 @@ class Block:
     """By position in the block, why a row does not fit the header."""
     originals: dict[str, list[Any]] = field(default_factory=dict)
     """The values of each column that mixes types, and so is text or floats in the frame."""
+
+    def split(self, most_rows: int) -> Iterator["Block"]:
+        """The same rows in blocks of about one size."""
+        size = ceil(len(self.numbers) / ceil(len(self.numbers) / most_rows))
+        for start in range(0, len(self.numbers), size):
+            rows = slice(start, start + size)
+            faults = {row - start: why for row, why in self.faults.items() if start <= row < rows.stop}
+            originals = {name: values[rows] for name, values in self.originals.items()}
+            yield Block(self.frame.slice(start, size), self.numbers[rows], self.progress, faults, originals)
 
 
 class Table(ABC):

@@ -45,9 +45,7 @@ class DelimitedTable(Table):
         self._width, self._named_width = len(header), extent(header)
         used = max([self._named_width, *(extent(row.cells[: self._width]) for row in sample)])
         cells = (cell for row in sample for cell in row.cells)
-        super().__init__(
-            source, header[:used], NumberStyle.of(cells, self._dialect.separator, options.decimal)
-        )
+        super().__init__(source, header[:used], NumberStyle.of(cells, self._dialect.separator, options.decimal))
 
     def blocks_with_faults(self) -> Iterator[Block]:
         with open_binary(self._path) as file:
@@ -127,9 +125,7 @@ class DelimitedTable(Table):
 def _row_ends(data: bytes, separator: int) -> NDArray[np.intp] | None:
     """Where each whole row of `data` ends, or None unless its quotes and line ends are regular."""
     codes = np.frombuffer(data, np.uint8)
-    if b"\r" in data and (
-        data.endswith(b"\r") or (codes[np.flatnonzero(codes == _RETURN) + 1] != _NEWLINE).any()
-    ):
+    if b"\r" in data and (data.endswith(b"\r") or (codes[np.flatnonzero(codes == _RETURN) + 1] != _NEWLINE).any()):
         return None
     ends = np.flatnonzero(codes == _NEWLINE)
     if b'"' in data:
@@ -161,7 +157,5 @@ def _rows_with_content(frame: pl.DataFrame) -> NDArray[np.int64]:
     for column in others:
         if len(doubtful):
             doubtful = doubtful[~_filled(column.gather(doubtful))]
-    empty = [
-        row for row, cell in zip(doubtful, first.gather(doubtful), strict=True) if is_empty([cell or ""])
-    ]
+    empty = [row for row, cell in zip(doubtful, first.gather(doubtful), strict=True) if is_empty([cell or ""])]
     return np.delete(np.arange(frame.height, dtype=np.int64), np.array(empty, np.intp))

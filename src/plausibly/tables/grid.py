@@ -99,9 +99,7 @@ def find_column(source: str, header: list[str], names: Iterable[str]) -> int | N
     return None
 
 
-def _typed_records(
-    kind: str, data: bytes, source: str, header: HeaderTest | None, options: ReadOptions
-) -> _Records:
+def _typed_records(kind: str, data: bytes, source: str, header: HeaderTest | None, options: ReadOptions) -> _Records:
     if kind == "workbook":
         from plausibly.tables.workbook import choose_sheet, sheet_rows
 
@@ -138,16 +136,12 @@ def _grid(
     header, table = rows[position], rows[position:]
     for row in table:
         if extent(row.cells) > len(header.cells):
-            raise PlausiblyError(
-                f"{place(source, row.number)}: {too_many_cells(row.cells, len(header.cells))}"
-            )
+            raise PlausiblyError(f"{place(source, row.number)}: {too_many_cells(row.cells, len(header.cells))}")
     # An unnamed, empty column at either side is a margin.
     right = max(extent(row.cells) for row in table)
     _check_size(source, len(table), right)
     left = min(next(column for column, cell in enumerate(row.cells) if cell) for row in table)
-    header, *body = (
-        Row(number, (cells + [""] * (right - len(cells)))[left:right]) for number, cells in table
-    )
+    header, *body = (Row(number, (cells + [""] * (right - len(cells)))[left:right]) for number, cells in table)
     return Grid(source, header.cells, header.number, body, rows[:position], style)
 
 

@@ -27,9 +27,7 @@ def json_records(chunks: Iterable[bytes], source: str) -> Iterator[tuple[int, di
                 "JSON Lines has one whole object on each line."
             ) from None
         if not isinstance(record, dict):
-            raise PlausiblyError(
-                f'{source}, row {number}: each line must be one object, such as {{"fever": true}}.'
-            )
+            raise PlausiblyError(f'{source}, row {number}: each line must be one object, such as {{"fever": true}}.')
         yield number, record
 
 

@@ -15,6 +15,7 @@ from plausibly.tables.layout import ReadOptions
 from plausibly.tables.numbers import NumberStyle
 
 _SAMPLE_ROWS = 1000
+_BLOCKS_A_READ = 4
 
 
 def scan(source: Path | BinaryIO) -> pl.LazyFrame:
@@ -45,10 +46,12 @@ class ParquetTable(Table):
         self.columns, self.schema = sample.columns, sample.schema
 
     def blocks_with_faults(self) -> Iterator[Block]:
-        done = 0
-        with parquet_errors(self.source):
-            for frame in self._rows.collect_batches(chunk_size=rows_in_a_block(len(self.columns))):
+        done, size = 0, rows_in_a_block(len(self.columns))
+        # Slices, because Polars' own batches read hundreds of megabytes ahead.
+        for start in range(0, self._height, _BLOCKS_A_READ * size):
+            with parquet_errors(self.source):
+                rows = self._rows.slice(start, _BLOCKS_A_READ * size).collect()
+            for frame in rows.iter_slices(size):
                 numbers = np.arange(done + 1, done + 1 + frame.height, dtype=np.int64)
                 done += frame.height
-                if frame.height:
-                    yield Block(frame, numbers, done / self._height)
+                yield Block(frame, numbers, done / self._height)

@@ -68,9 +68,7 @@ class _RecordTable(Table):
                 is_converted = dtype == pl.String and types != {str}
                 if is_converted or len(types) > 1:
                     originals[name] = values
-                cells = (
-                    [v if v is None else cell_text(v, self.style) for v in values] if is_converted else values
-                )
+                cells = [v if v is None else cell_text(v, self.style) for v in values] if is_converted else values
                 series.append(pl.Series(name, cells, dtype, strict=False))
             yield Block(pl.DataFrame(series), np.array(numbers, np.int64), done / self._height, {}, originals)
 

@@ -52,9 +52,7 @@ def delimited_sink(path: Path, columns: Columns, separator: str) -> Iterator[Wri
             file.write(data)
 
         def write(block: Block) -> None:
-            frame = pl.DataFrame(
-                [_for_csv(column, column.name in columns.composed) for column in block.frame]
-            )
+            frame = pl.DataFrame([_for_csv(column, column.name in columns.composed) for column in block.frame])
             data = io.BytesIO()
             frame.write_csv(data, include_header=False, separator=separator)
             append(data.getvalue())
@@ -68,12 +66,8 @@ def _for_csv(column: pl.Series, composed: bool) -> pl.Series:
         return as_text(column)
     if not composed or column.dtype != pl.String:
         return column
-    risky = column.str.contains(FORMULA_START) & ~column.cast(pl.Float64, strict=False).is_finite().fill_null(
-        False
-    )
-    return (
-        ("'" + column).zip_with(risky.fill_null(False), column).alias(column.name) if risky.any() else column
-    )
+    risky = column.str.contains(FORMULA_START) & ~column.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+    return ("'" + column).zip_with(risky.fill_null(False), column).alias(column.name) if risky.any() else column
 
 
 @contextmanager
@@ -91,9 +85,7 @@ def jsonl_sink(path: Path, columns: Columns) -> Iterator[Write]:
             values = [block.originals.get(column.name) or column.to_list() for column in frame]
             for row in zip(*values, strict=True):
                 record = dict(zip(columns.schema, map(_finite, row), strict=True))
-                file.write(
-                    json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=str).encode()
-                )
+                file.write(json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=str).encode())
                 file.write(b"\n")
 
         yield write
@@ -114,9 +106,7 @@ def parquet_sink(path: Path, columns: Columns) -> Iterator[Write]:
 
     rows = register_io_source(frames, schema=columns.schema)
     with ThreadPoolExecutor(1) as pool:
-        sinking = pool.submit(
-            rows.sink_parquet, path, row_group_size=rows_in_a_block(len(columns.schema) // 2)
-        )
+        sinking = pool.submit(rows.sink_parquet, path, row_group_size=rows_in_a_block(len(columns.schema) // 2))
 
         def hand_over(frame: pl.DataFrame | None) -> None:
             while not sinking.done():

@@ -34,9 +34,7 @@ def choose_sheet(file: BinaryIO, source: str, name: str | None, test: HeaderTest
     except PasswordError:
         raise PlausiblyError(f"{source} is protected by a password. Save a copy without one.") from None
     except (CalamineError, OSError, ValueError) as error:
-        raise PlausiblyError(
-            f"{source} cannot be read as a workbook ({error}). Save it again as xlsx."
-        ) from None
+        raise PlausiblyError(f"{source} cannot be read as a workbook ({error}). Save it again as xlsx.") from None
     scored = [(_score(head, test), sheet) for sheet in sheets if (head := _head(sheet))]
     if not scored:
         raise PlausiblyError(f"{source} is empty." if name is None else f"Sheet {quoted(name)} is empty.")
@@ -94,8 +92,7 @@ def _find_sheet(name: str, names: list[str], source: str) -> str:
     found = Names(names).find(name) or {str(n): sheet for n, sheet in enumerate(names, 1)}.get(name)
     if found is None:
         raise PlausiblyError(
-            f"{source} has no sheet {quoted(name)}. It has {listing(map(quoted, names))}."
-            + did_you_mean(name, names)
+            f"{source} has no sheet {quoted(name)}. It has {listing(map(quoted, names))}." + did_you_mean(name, names)
         )
     return found
 

@@ -35,8 +35,7 @@ def check_format(path: StrPath) -> None:
     """Refuse an output whose name gives no format, before any work is done."""
     if Path(path).suffix.lower() not in _SINKS:
         raise PlausiblyError(
-            f"Cannot tell which format {path} should have. "
-            "End its name with .csv, .tsv, .xlsx, .parquet or .jsonl."
+            f"Cannot tell which format {path} should have. End its name with .csv, .tsv, .xlsx, .parquet or .jsonl."
         )
 
 

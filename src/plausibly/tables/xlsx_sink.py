@@ -43,8 +43,7 @@ def xlsx_sink(path: Path, columns: Columns) -> Iterator[Write]:
             heights.append(block.frame.height)
             if sum(heights) >= SHEET_ROWS:
                 raise PlausiblyError(
-                    f"A sheet holds {SHEET_ROWS - 1:,} rows below its header, and this table has more. "
-                    + _INSTEAD
+                    f"A sheet holds {SHEET_ROWS - 1:,} rows below its header, and this table has more. " + _INSTEAD
                 )
             pickle.dump(block, spool)
 
@@ -75,6 +74,13 @@ def _write_book(path: Path, columns: Columns, blocks: Iterable[Block]) -> None:
 
 def _survives_as_number(text: str | None) -> bool:
     return not text or not _SHORT_NUMBER.fullmatch(text) or cell_text(float(text)) == text
+
+
+class _AllDigits(float):
+    """XlsxWriter formats numbers to 16 digits, and a float can need 17."""
+
+    def __format__(self, specification: str) -> str:
+        return cell_text(float(self))
 
 
 class _Sheet:
@@ -116,7 +122,7 @@ class _Sheet:
         if isinstance(value, bool):
             self._sheet.write_boolean(self._row, column, value)
         elif _fits_a_number(value):
-            self._sheet.write_number(self._row, column, float(value))
+            self._sheet.write_number(self._row, column, _AllDigits(value))
         elif type(value) in self._dates and _fits_a_date(value):
             self._sheet.write_datetime(self._row, column, value, self._dates[type(value)])
         else:

@@ -1,0 +1,34 @@
+import click
+
+from plausibly.cli.options import tell
+from plausibly.cli.table_options import table_options
+from plausibly.files import write_text
+from plausibly.tables.layout import ReadOptions
+
+
+@click.command("import")
+@click.argument("table")
+@click.option("-o", "--output", metavar="RULES", required=True, help="The .rules file to write.")
+@click.option("--evidence", metavar="COLUMN", help="The column of symptoms, by heading or number.")
+@click.option("--conclusion", metavar="COLUMN", help="The column of diseases, by heading or number.")
+@click.option(
+    "--method",
+    type=click.Choice(["cf", "bayes"]),
+    help="What a matrix holds: certainty factors or likelihoods.  [default: bayes if it has priors, else cf]",
+)
+@table_options
+def command(
+    table: str, output: str, evidence: str | None, conclusion: str | None, method: str | None, reading: ReadOptions
+) -> None:
+    """Turn a spreadsheet of rules into a base.
+
+    TABLE has a rule a row (Disease, Symptom, and CF; or MB and MD; or LS, LN and Prior; or Likelihood
+    and Prior), or is a matrix of symptoms by diseases.
+    """
+    from plausibly.sheets import Hints, import_rules
+
+    imported = import_rules(table, Hints(evidence, conclusion, method), reading)
+    write_text(output, imported.text, [table])
+    summary = f"Wrote {imported.rules:,} rule{'s' * (imported.rules != 1)} to {output}."
+    for line in "\n".join([*imported.notes, summary]).split("\n"):
+        tell(line)

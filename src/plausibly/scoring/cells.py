@@ -1,0 +1,71 @@
+"""From the cells of a Polars column to the answers of an input."""
+
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from plausibly.arrays import Mask
+from plausibly.engine.answers import Slot
+from plausibly.engine.inputs import Choice, Column
+from plausibly.scoring.scorer import Encoded, refusal_of
+from plausibly.spelling import quoted
+from plausibly.tables.columns import Word, as_text, distinct, read_numbers, read_word
+from plausibly.tables.numbers import NumberStyle, TwoWayNumber, is_percentage
+
+
+def encode_cells(slot: Slot, cells: pl.Series, style: NumberStyle) -> Encoded:
+    """Encode the plain numbers at array speed, and every other text once."""
+    if not cells.dtype.is_numeric():
+        cells = as_text(cells)
+    if isinstance(slot.input, Choice) and cells.dtype == pl.String:
+        texts, codes = distinct(cells)
+        column = slot.input.encode_distinct([answer_in(slot, text, style) for text in texts], codes)
+    else:
+        read = read_numbers(cells, style)
+        column = slot.input.encode_column(read.values, slot.form)
+        if read.words:
+            words = slot.input.encode_distinct(list(map(_answer, read.words)), read.codes, slot.form)
+            column = _overlaid(column, words, read.positions)
+
+    @lru_cache(1024)
+    def refusal(cell: Any) -> str:
+        answer = answer_in(slot, cell, style)
+        if isinstance(answer, TwoWayNumber):
+            return str(answer)
+        reason = refusal_of(slot, answer)
+        return reason if str(cell).strip() in reason else f"{reason} The cell holds {quoted(cell)}."
+
+    return Encoded(column, cells.__getitem__, refusal)
+
+
+def answer_in(slot: Slot, cell: Any, style: NumberStyle) -> object:
+    """A cell as one would give it to `run`. The engine refuses a TwoWayNumber, like any other object."""
+    if not isinstance(cell, str):
+        return cell
+    found = slot.input
+    if isinstance(found, Choice) and (
+        found.vocabulary.candidates(cell) or all(isinstance(v, str) for v in found.values)
+    ):
+        return cell
+    return _answer(read_word(cell, style))
+
+
+def _answer(word: Word) -> object:
+    if isinstance(word.number, float) and is_percentage(word.text):
+        # The input decides whether a percentage has one meaning.
+        return f"{Decimal(repr(word.number)).scaleb(2):f}%"
+    return word.text if word.number is None else word.number
+
+
+def _overlaid(column: Column, part: Column, positions: NDArray[np.intp]) -> Column:
+    values = column.values.copy()
+    values[positions] = part.values
+    refused: Mask | None = column.refused
+    if part.refused is not None:
+        refused = np.zeros(len(values), bool) if refused is None else refused
+        refused[positions] = part.refused
+    return Column(values, refused)

@@ -1,0 +1,145 @@
+"""Running tasks on a Dask cluster that is already up."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from itertools import islice
+from typing import Any, TypeVar
+
+from plausibly.errors import PlausiblyError
+from plausibly.extras import require
+from plausibly.spelling import quoted
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 5
+WORKER_SECONDS = 30
+
+_TASKS_AHEAD_FOR_EACH_THREAD = 4
+
+
+class Cluster:
+    """A connection to a scheduler. Make one with `connect`."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Each task's result, in order, with only a few waiting at a time.
+
+        A task whose worker dies is run again, so it must be safe to run twice.
+        """
+        remaining = iter(tasks)
+        running: deque[Any] = deque()
+        ahead = _TASKS_AHEAD_FOR_EACH_THREAD * self._wait_for_threads()
+        self._check_versions()
+        while True:
+            for task in islice(remaining, ahead - len(running)):
+                running.append(self._client.submit(_Attempt(function, task), pure=False))
+            if not running:
+                return
+            result = self._result(running.popleft())
+            if isinstance(result, PlausiblyError):
+                raise result
+            yield result
+
+    def _result(self, future: Any) -> Any:
+        from distributed import KilledWorker
+
+        while True:
+            try:
+                return future.result(timeout=1)
+            except KilledWorker:
+                raise PlausiblyError(
+                    "One part of the job ended every worker that tried it. Give the workers more memory."
+                ) from None
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                self._wait_for_threads()
+
+    def _wait_for_threads(self) -> int:
+        deadline = time.monotonic() + WORKER_SECONDS
+        while not (threads := sum(self._ask(self._client.nthreads).values())):
+            if time.monotonic() > deadline:
+                raise PlausiblyError(
+                    f"The scheduler at {self._address} has had no worker for {WORKER_SECONDS} seconds. "
+                    f"Start one with: dask worker {self._address}"
+                )
+            time.sleep(0.2)
+        return int(threads)
+
+    def _ask(self, question: Callable[..., Any]) -> Any:
+        """A small question to the scheduler, which must not wait for ever."""
+        from concurrent.futures import CancelledError
+
+        try:
+            if self._client.status != "running":
+                raise ConnectionError
+            return question(callback_timeout=WORKER_SECONDS)
+        except (OSError, CancelledError):
+            raise _lost(self._address) from None
+
+    def _check_versions(self) -> None:
+        ours = version("plausibly")
+        found = self._client.run(version, "plausibly", on_error="return")
+        for worker, theirs in found.items():
+            # An OSError is a worker that has just died, which the scheduler copes with.
+            if theirs != ours and not isinstance(theirs, OSError):
+                has = f"Plausibly {theirs}" if isinstance(theirs, str) else "no Plausibly"
+                raise PlausiblyError(f"The worker at {worker} has {has}. Install version {ours} on every machine.")
+
+
+class _Attempt:
+    """A task that returns a user's mistake, so that the worker does not log it as a crash."""
+
+    def __init__(self, function: Callable[[Any], Any], task: Any) -> None:
+        self._function, self._task = function, task
+
+    def __call__(self) -> Any:
+        try:
+            return self._function(self._task)
+        except PlausiblyError as error:
+            return error
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Cluster]:
+    """Connect to the scheduler at `address`. Leaving the block cancels the tasks that remain."""
+    require("dask")
+    from concurrent.futures import CancelledError
+
+    import distributed
+    from distributed.comm.core import CommClosedError
+
+    if not address.strip():
+        # Dask would start a cluster of its own.
+        raise PlausiblyError("--scheduler needs an address, such as tcp://HOST:8786.")
+    dask: Any = distributed
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL + 1)
+    try:
+        try:
+            client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError):
+            raise PlausiblyError(
+                f"No Dask scheduler answered at {quoted(address)} within {CONNECT_SECONDS} seconds. "
+                "Check that it is running, and that the address is the one it prints: tcp://HOST:8786."
+            ) from None
+        try:
+            yield Cluster(client, address)
+        except (CancelledError, CommClosedError):
+            raise _lost(address) from None
+        finally:
+            client.close()
+    finally:
+        log.setLevel(level)
+
+
+def _lost(address: str) -> PlausiblyError:
+    return PlausiblyError(f"The scheduler at {address} stopped answering. Nothing was written.")

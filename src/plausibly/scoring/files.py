@@ -1,0 +1,173 @@
+"""Scoring files into one table or into a data set, here or on a cluster."""
+
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from plausibly.checks import compiled
+from plausibly.engine import Plan
+from plausibly.errors import PlausiblyError
+from plausibly.files import StrPath, refuse_to_replace
+from plausibly.problems import Source
+from plausibly.scoring.cluster import connect
+from plausibly.scoring.parts import ScoredPart
+from plausibly.scoring.scorer import ScoreOptions, Tally
+from plausibly.spelling import listing, quoted
+from plausibly.tables.blocks import Block
+from plausibly.tables.datasets import Part, atomic_dataset, find_parts, refuse_to_nest, scratch_folder
+from plausibly.tables.layout import AUTOMATIC, ReadOptions
+from plausibly.tables.stream import open_table
+from plausibly.tables.writing import Columns, check_format, table_writer
+
+Report = Callable[[float, str], None]
+"""Takes the share of the work that is done, and a note."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that a worker needs, but for its part. The base travels as its text."""
+
+    source: Source
+    options: ScoreOptions
+    reading: ReadOptions
+    into_dataset: bool
+
+    def open(self, part: Part) -> ScoredPart:
+        return ScoredPart(compiled(self.source), part, self.options, self.reading)
+
+
+def score_files(
+    plan: Plan,
+    inputs: Sequence[StrPath],
+    output: StrPath,
+    options: ScoreOptions,
+    reading: ReadOptions = AUTOMATIC,
+    scheduler: str | None = None,
+    report: Report = lambda share, note: None,
+) -> Tally:
+    """Score tables and folders of Parquet files. An `output` without a suffix is a folder, with a part for each."""
+    parts = find_parts(inputs)
+    many = len(parts) > 1 or any(Path(path).is_dir() for path in inputs)
+    job = _Job(plan.source, options, reading, into_dataset=many and not Path(output).suffix)
+    if not job.into_dataset:
+        check_format(output)
+    refuse_to_replace(output, [part.path for part in parts])
+    refuse_to_nest(output, inputs)
+    if scheduler is None and not job.into_dataset:
+        return _into_one_table(job, parts, output, report)
+    return _through_part_files(job, parts, output, scheduler, report)
+
+
+def _into_one_table(job: _Job, parts: list[Part], output: StrPath, report: Report) -> Tally:
+    first = job.open(parts[0])
+    others = (job.open(part).columns(with_keys=True) for part in parts[1:])
+    columns = _common_columns(parts, [first.columns(with_keys=True), *others])
+    tally = Tally()
+    with table_writer(output, columns) as write:
+        for done, part in enumerate(parts):
+            scored = job.open(part) if done else first
+            with closing(scored.blocks()) as blocks:
+                for block in blocks:
+                    write(_conformed(block, columns))
+                    report((done + block.progress) / len(parts), f"{tally.rows + scored.tally.rows:,} rows")
+            tally.add(scored.tally)
+    return tally
+
+
+def _through_part_files(job: _Job, parts: list[Part], output: StrPath, scheduler: str | None, report: Report) -> Tally:
+    names = _part_names(parts) if job.into_dataset else []
+    tally, written = Tally(), []
+    with ExitStack() as stack:
+        dataset = stack.enter_context(atomic_dataset(output)) if job.into_dataset else None
+        scratch = stack.enter_context(scratch_folder(output))
+        if scheduler is None:
+            results: Iterable[_Written] = (_score_part(job, scratch, part, None) for part in parts)
+        else:
+            shared = [replace(part, path=part.path.absolute()) for part in parts]
+            results = stack.enter_context(connect(scheduler)).map(_Worker(job, scratch), shared)
+        for result in results:
+            written.append(result)
+            tally.add(result.tally)
+            report(len(written) / len(parts), f"{tally.rows:,} rows")
+        if dataset is None:
+            _join(parts, written, output)
+        else:
+            for result, name in zip(written, names, strict=True):
+                (dataset / name).parent.mkdir(parents=True, exist_ok=True)
+                result.path.rename(dataset / name)
+    return tally
+
+
+@dataclass(frozen=True)
+class _Written:
+    path: Path
+    columns: Columns
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class _Worker:
+    job: _Job
+    scratch: Path
+
+    def __call__(self, part: Part) -> _Written:
+        if not self.scratch.is_dir():
+            raise PlausiblyError(
+                f"A worker cannot see the folder {self.scratch.parent}. "
+                "The input and the output must be at the same paths on every machine."
+            )
+        return _score_part(self.job, self.scratch, part, threads=1)
+
+
+def _score_part(job: _Job, scratch: Path, part: Part, threads: int | None) -> _Written:
+    """Each attempt writes a file of its own, so that a part which is run twice is counted once."""
+    scored = job.open(part)
+    path, columns = scratch / f"{uuid.uuid4().hex}.parquet", scored.columns(with_keys=not job.into_dataset)
+    with table_writer(path, columns) as write, closing(scored.blocks(threads)) as blocks:
+        for block in blocks:
+            write(_conformed(block, columns))
+    return _Written(path, columns, scored.tally)
+
+
+def _join(parts: list[Part], written: list[_Written], output: StrPath) -> None:
+    columns = _common_columns(parts, [result.columns for result in written])
+    with table_writer(output, columns) as write:
+        for result in written:
+            for block in open_table(result.path).blocks():
+                write(_conformed(block, columns))
+
+
+def _part_names(parts: list[Part]) -> list[Path]:
+    names: dict[Path, Part] = {}
+    for part in parts:
+        name = part.name.with_suffix(".parquet")
+        if names.setdefault(name, part) is not part:
+            raise PlausiblyError(f"{names[name].path} and {part.path} would both become {name}. Score them apart.")
+    return list(names)
+
+
+def _common_columns(parts: list[Part], each: list[Columns]) -> Columns:
+    """The first file's columns, in types that hold the cells of all."""
+    first = each[0]
+    for part, columns in zip(parts, each, strict=True):
+        if odd := sorted(set(first.schema) ^ set(columns.schema)):
+            raise PlausiblyError(
+                f"{parts[0].path} and {part.path} differ in the columns {listing(map(quoted, odd))}, so they do "
+                "not make one table. Score them apart, or into a folder."
+            )
+    try:
+        empty = pl.concat([pl.DataFrame(schema=columns.schema) for columns in each], how="diagonal_relaxed")
+    except pl.exceptions.PolarsError as error:
+        raise PlausiblyError(f"The files do not make one table: {error}") from None
+    return replace(first, schema=empty.schema, untyped=frozenset.intersection(*(c.untyped for c in each)))
+
+
+def _conformed(block: Block, columns: Columns) -> Block:
+    if block.frame.schema == columns.schema:
+        return block
+    cells = [block.frame.get_column(name).cast(dtype) for name, dtype in columns.schema.items()]
+    return replace(block, frame=pl.DataFrame(cells))

@@ -1,0 +1,93 @@
+"""Scoring one file, block by block."""
+
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from plausibly.engine import Plan
+from plausibly.engine.batch import cores
+from plausibly.engine.inputs import Refusal
+from plausibly.errors import PlausiblyError
+from plausibly.scoring.polars_frames import added_schema, score_polars
+from plausibly.scoring.scorer import ScoreOptions, Scorer, Tally
+from plausibly.tables.blocks import Block, rows_in_a_block
+from plausibly.tables.csv_table import DelimitedTable
+from plausibly.tables.datasets import Part
+from plausibly.tables.layout import ReadOptions
+from plausibly.tables.stream import open_table
+from plausibly.tables.writing import Columns
+
+# More cores than this share the work within each block, so that memory does not grow with them.
+_MOST_BLOCKS_AT_ONCE = 4
+
+
+class ScoredPart:
+    """A file whose header has been matched to a base."""
+
+    def __init__(self, plan: Plan, part: Part, options: ScoreOptions, reading: ReadOptions) -> None:
+        self.table = table = open_table(part.path, partial(_inputs_named, plan), reading)
+        self.keys = {key: value for key, value in part.keys.items() if key not in table.columns}
+        self._headers, self._names = [*table.header, *self.keys], [*table.columns, *self.keys]
+        try:
+            self.scorer = Scorer(plan, self._headers, options, taken=self._names)
+        except PlausiblyError as error:
+            raise PlausiblyError(f"{table.source}: {error}") from None
+        self.tally = Tally()
+
+    def columns(self, with_keys: bool) -> Columns:
+        """What is written. In a data set, the keys stay in the folders' names."""
+        keys = dict.fromkeys(self.keys if with_keys else (), pl.String())
+        added = added_schema(self.scorer)
+        untyped = self.table.columns if isinstance(self.table, DelimitedTable) else []
+        schema = pl.Schema(dict(self.table.schema) | keys | added)
+        return Columns(schema, [*self.table.header, *keys, *added], frozenset(added), frozenset([*untyped, *keys]))
+
+    def with_keys(self, block: Block) -> pl.DataFrame:
+        """A block's cells, and the columns that the file's folders give it."""
+        rows = block.frame.height
+        keys = [pl.Series(key, [value], pl.String).new_from_index(0, rows) for key, value in self.keys.items()]
+        return block.frame.hstack(keys)
+
+    def cells(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
+        """A frame's columns by their headers."""
+        return dict(zip(self._headers, frame.get_columns(), strict=True))
+
+    def blocks(self, threads: int | None = None) -> Generator[Block]:
+        """The scored blocks in order. The next ones are scored while one is written."""
+        threads = threads or cores()
+        at_once = min(threads, _MOST_BLOCKS_AT_ONCE)
+        rows = rows_in_a_block((len(self._names) + len(self.scorer.number_names)) // 2)
+        waiting: deque[Future[tuple[Block, Tally]]] = deque()
+        with ThreadPoolExecutor(at_once) as pool:
+            for whole in self.table.blocks_with_faults():
+                for block in whole.split(rows):
+                    waiting.append(pool.submit(self._score, block, -(-threads // at_once)))
+                    if len(waiting) > at_once:
+                        yield self._counted(waiting.popleft())
+            yield from map(self._counted, waiting)
+
+    def _score(self, block: Block, threads: int) -> tuple[Block, Tally]:
+        frame, where = self.with_keys(block), partial(self.table.where, block)
+        scored, tally = score_polars(
+            self.scorer, frame, self.cells(frame), self.table.style, where, block.faults, threads
+        )
+        return replace(block, frame=scored), tally
+
+    def _counted(self, future: Future[tuple[Block, Tally]]) -> Block:
+        block, tally = future.result()
+        self.tally.add(tally)
+        return block
+
+
+def _inputs_named(plan: Plan, cells: Sequence[str]) -> int:
+    rows = set()
+    for cell in cells:
+        with suppress(Refusal):
+            if slot := plan.questionnaire.find(cell):
+                rows.add(slot.row)
+    return len(rows)

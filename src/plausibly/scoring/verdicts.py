@@ -1,0 +1,81 @@
+"""The columns in words: which conclusion leads in each case, and why."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.arrays import Mask
+from plausibly.engine import Evaluation
+from plausibly.language import write_premise
+from plausibly.model import Not, Rule
+
+MOST_REASONS = 3
+
+# Values that differ by less than this share differ only by rounding.
+_TIE = 1e-12
+
+
+def leading(evaluation: Evaluation) -> Mask:
+    """For each final conclusion and each case, whether none is higher."""
+    plan = evaluation.plan
+    values = evaluation.values[[plan.rows[goal] for goal in plan.goals]]
+    top = values.max(axis=0)
+    ahead: Mask = values >= top - _TIE * np.abs(top)
+    return ahead
+
+
+def leaders(evaluation: Evaluation) -> NDArray[Any]:
+    """The final conclusion with the highest value, with its equals: "flu; cold"."""
+    goals = np.array(evaluation.plan.goals, object)
+    ahead = leading(evaluation)
+    names: NDArray[Any] = goals[ahead.argmax(axis=0)]
+    tied = np.flatnonzero(ahead.sum(axis=0) > 1)
+    if len(tied):
+        packed = np.ascontiguousarray(np.packbits(ahead[:, tied], axis=0).T)
+        _, firsts, kinds = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_inverse=True)
+        lists = ["; ".join(goals[ahead[:, case]]) for case in tied[firsts]]
+        names[tied] = np.array(lists, object)[kinds.reshape(-1)]
+    return names
+
+
+def reasons(evaluation: Evaluation) -> NDArray[Any]:
+    """The rules that moved the leader most: "flu: for fever (r1), ache at 0.6 (r3); against NOT cough (r2)"."""
+    ahead = leading(evaluation)
+    texts = np.full(ahead.shape[1], "", object)
+    for position in np.flatnonzero(ahead.any(axis=1)):
+        cases = np.flatnonzero(ahead[position])
+        found = _reasons_for(evaluation, evaluation.plan.goals[position], cases)
+        texts[cases] = [" | ".join(filter(None, pair)) for pair in zip(texts[cases], found, strict=True)]
+    texts[texts == ""] = "no rule acted on the leader"
+    return texts
+
+
+def _reasons_for(evaluation: Evaluation, conclusion: str, cases: NDArray[np.intp]) -> list[str]:
+    links, effects, fired = evaluation.effects(conclusion)
+    effects = np.where(fired, effects, 0.0)[:, cases]
+    strongest = np.argsort(-np.abs(effects), axis=0, kind="stable")[:MOST_REASONS]
+    degrees = evaluation.degrees([link.premise for link in links])[strongest, cases]
+    signs = np.sign(np.take_along_axis(effects, strongest, 0))
+    false = evaluation.plan.method.low
+
+    @cache
+    def reason(index: int, degree: float) -> str:
+        link = links[index]
+        text = write_premise(Not(link.premise) if degree == false else link.premise)
+        return (
+            text + ("" if degree in (1, false) else f" at {degree:g}") + (f" ({link.label})" * isinstance(link, Rule))
+        )
+
+    # Only a premise that is certain is shown as certain.
+    rounded = np.where((degrees > false) & (degrees < 1), degrees.round(3).clip(false + 0.001, 0.999), degrees)
+    texts = []
+    for case in zip(strongest.T.tolist(), rounded.T.tolist(), signs.T.tolist(), strict=True):
+        sides: dict[float, list[str]] = {1: [], -1: []}
+        for index, degree, sign in zip(*case, strict=True):
+            if sign in sides:
+                sides[sign].append(reason(index, degree))
+        said = [f"{word} {', '.join(sides[sign])}" for sign, word in ((1, "for"), (-1, "against")) if sides[sign]]
+        texts.append(f"{conclusion}: {'; '.join(said)}" if said else "")
+    return texts

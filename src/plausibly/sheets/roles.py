@@ -1,0 +1,90 @@
+"""What each column of a table of rules is for, by its heading."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plausibly.spelling import fold
+
+# The first heading of each role is the one that `export` writes. Earlier headings are surer signs.
+_HEADINGS = {
+    "label": "Label, rule, rule id, rule name, 规则, 规则编号",
+    "evidence": "IF, premise, antecedent, symptom, evidence, finding, sign, observation, indicator, gejala, "
+    "症状, 证据, 前提, 征兆, 现象, 条件, 如果, e",
+    "conclusion": "THEN, conclusion, consequent, hypothesis, hypotheses, disease, diagnosis, diagnoses, fault, "
+    "disorder, illness, pest, cause, outcome, penyakit, hama, kerusakan, 结论, 疾病, 病害, 故障, 诊断, 假设, 则, h",
+    "cf": "CF, certainty factor, certainty, cf(h,e), confidence, weight, strength, bobot, 可信度, 置信度, 权重",
+    "mb": "MB, measure of belief, mb(h,e), 信任度",
+    "md": "MD, measure of disbelief, md(h,e), disbelief, 不信任度",
+    "threshold": "Threshold, λ, lambda, 阈值",
+    "ls": "LS, sufficiency, lr+, 充分性度量",
+    "ln": "LN, necessity, lr-, 必要性度量",
+    "likelihood": "Likelihood, p(e|h), p(s|d), p(symptom|disease), conditional probability, probability, "
+    "似然, 似然度, 条件概率, 概率",
+    "mass": "Mass, 质量",
+    "prior": "Prior, p(h), p(d), p(disease), prior probability, conclusion prior, hypothesis prior, "
+    "disease prior, prior h, prevalence, 先验, 先验概率",
+    "evidence_prior": "Evidence prior, p(e), p(s), p(symptom), symptom prior, prior e, 证据先验",
+    "question": "Question, ask, pertanyaan, 问题",
+    "statement": "Statement",
+    "note": "Note, comment, remark, reason, source, keterangan, 备注, 说明",
+}
+HEADINGS = {role: headings.split(", ") for role, headings in _HEADINGS.items()}
+NAME_ROLES = ("evidence", "conclusion")
+STRENGTH_ROLES = ("cf", "mb", "md", "ls", "ln", "likelihood", "mass")
+
+_ROLES = {fold(heading).replace(" ", ""): role for role, known in HEADINGS.items() for heading in known}
+_CODE_WORDS = {"no", "nr", "id", "code", "kode", "number", "#", "序号", "编号", "代码"}
+_LANGUAGE_HEADINGS = {"if", "then", "premise", "antecedent", "如果"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user states where the headings leave it open. A column is its heading or its number."""
+
+    evidence: str | None = None
+    conclusion: str | None = None
+    method: str | None = None
+
+
+def exact_role(heading: str) -> str | None:
+    """The role whose heading this is, in the singular or the plural."""
+    key = re.sub(r"[\s_]", "", fold(heading))
+    return _ROLES.get(key) or (_ROLES.get(key.removesuffix("s")) if len(key) > 3 else None)
+
+
+def loose_role(heading: str) -> str | None:
+    """The role that a longer heading mentions first: "Disease name", "CF pakar", "Symptom \\ disease"."""
+    for word in _words(heading):
+        role = exact_role(word)
+        if role is None and not word.isascii():
+            role = next((_ROLES[key] for key in _ROLES if len(key) > 1 and word.startswith(key)), None)
+        if (role in NAME_ROLES and len(word) > 1) or word in ("cf", "mb", "md", "ls", "ln"):
+            return role
+    return None
+
+
+def is_code(heading: str) -> bool:
+    """Whether a column numbers or codes its rows."""
+    return not _CODE_WORDS.isdisjoint(_words(heading))
+
+
+def is_language(heading: str) -> bool:
+    """Whether a column is written in the rule language, where a lower-case "and" is a keyword."""
+    return fold(heading) in _LANGUAGE_HEADINGS
+
+
+def header_score(cells: Sequence[str], hints: Hints) -> int:
+    """How many roles a row names, or two where it names a column of the hints."""
+    if sum(map(bool, cells)) < 2:
+        return 0
+    stated = {fold(name) for name in (hints.evidence, hints.conclusion) if name and not name.isdecimal()}
+    # A first data row may hold "heart disease" under a header that names no role.
+    if any(re.fullmatch(r"-?[0-9]*[.,][0-9]+", cell) for cell in cells):
+        return 0
+    roles = {exact_role(cell) or loose_role(cell) for cell in cells} - {None}
+    return len(roles) + 2 * len(stated.intersection(map(fold, cells)))
+
+
+def _words(heading: str) -> list[str]:
+    return re.findall(r"[^\W_]+|#", fold(heading))

@@ -1,0 +1,128 @@
+import random
+from pathlib import Path
+
+import pytest
+
+import plausibly
+
+CLINIC = {"orange spots": 1, "leaf drop": 0.5}
+
+
+@pytest.fixture
+def imported(plausibly_cli):
+    def run(text, *options):
+        Path("t.csv").write_text(text, encoding="utf-8")
+        result = plausibly_cli("import", "t.csv", "-o", "t.rules", *options)
+        assert result.exit_code == 0, result.output
+        return Path("t.rules").read_text(encoding="utf-8")
+
+    return run
+
+
+def statements(text):
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize("name", ["rules-grouped.csv", "rules-matrix.csv"])
+def test_the_shared_tables(plausibly_cli, shared, name):
+    assert plausibly_cli("import", shared / "cases/tables" / name, "-o", "t.rules").exit_code == 0
+    result = plausibly.load("t.rules").run(CLINIC)
+    assert (result["rust"].value, result["blight"].value) == pytest.approx((0.84, 0.3))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Disease,Symptom,CF\nrust,spots,0.8\nrust,leaf drop,0.4\nblight,leaf drop,0.6\n", []),
+        ("cf;SYMPTOMS;Diagnosis\n80%;spots;rust\n0,4;leaf drop;Rust\n0,6;Leaf  drop;blight\n", []),
+        ("Disease,Symptom,Weight\nrust,,\n,spots,0.8\n,leaf drop,0.4\n\nblight,,\n,leaf drop,0.6\n", []),
+        ("Symptom,Disease,CF\nspots,rust,0.8\nleaf drop,rust,0.4\n,blight,0.6\n", []),
+        (
+            "No,Kode Gejala,Nama Gejala,Penyakit,CF Pakar\n1,G1,spots,rust,0.8\n"
+            "2,G2,leaf drop,rust,0.4\n3,G2,leaf drop,blight,0.6\n",
+            [],
+        ),
+        ("病害名称,症状,可信度\nrust,spots,0.8\nrust,leaf drop,0.4\nblight,leaf drop,0.6\n", []),
+        ("Condition,Symptom,CF\nrust,spots,0.8\nrust,leaf drop,0.4\nblight,leaf drop,0.6\n", []),
+        ("a,b,CF\nrust,spots,0.8\nrust,leaf drop,0.4\nblight,leaf drop,0.6\n", ["--evidence", "b"]),
+        ("Symptom list\n\nSymptom,rust,blight\nspots,0.8,-\nleaf drop,0.4,0.6\nTotal,1.2,0.6\n", []),
+        ("No,Disease \\ symptom,spots,leaf drop\n1,rust,0.8,0.4\n2,blight,0,0.6\n", []),
+        (",rust,blight\nspots,0.8,\nleaf drop,0.4,0.6\n", ["--evidence", "1"]),
+    ],
+)
+def test_layouts_give_the_same_rules(imported, text, options):
+    assert statements(imported(text, *options)) == [
+        "IF spots THEN rust (0.8)",
+        "IF `leaf drop` THEN rust (0.4)",
+        "IF `leaf drop` THEN blight (0.6)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "answers", "value"),
+    [
+        ("Disease,Symptom,MB,MD,CF\nflu,a,0.8,0.1,0.7\n,b,0.5,0,0.5\n", {"a": 1, "b": 1}, 0.9 - 0.1),
+        ("Hypothesis,Evidence,LS,LN,Prior\nflu,a,9,0.5,0.1\nflu,b,2,0.5,0.1\n", {"a": 1}, 0.5),
+        ("H,E,LS,LN,P(H),P(E)\nflu,a,9,0.5,0.1,0.6\n", {"a": 0.8}, 0.3),
+        ("Disease,Prior,Symptom,Likelihood\nflu,0.3,a,0.9\ncold,0.7,a,0.2\n", {"a": 1}, 27 / 41),
+        ("Symptom,flu,cold\nprior,0.3,0.7\na,0.9,0.2\n", {"a": 1}, 27 / 41),
+        ("Disease,Prior,a\nflu,0.3,0.9\ncold,0.7,0\n", {"a": 1}, 1),
+        ("Symptom,flu,CF,heart disease\na,0.5,0.2,0.1\n", {"a": 1}, 0.5),
+    ],
+)
+def test_kinds_of_strength(imported, text, answers, value):
+    assert plausibly.parse(imported(text)).run(answers)["flu"].value == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "premise"),
+    [
+        ("Symptom", "nausea and vomiting", "`nausea and vomiting`"),
+        ("Symptom", "not eating", "`not eating`"),
+        ("Symptom", "sample #3", "`sample #3`"),
+        ("Symptom", "high fever AND NOT cough", "`high fever` AND NOT cough"),
+        ("Symptom", "age > 55", "age > 55"),
+        ("Symptom", "(a OR b) AND c", "(a OR b) AND c"),
+        ("Symptom", "a\nMETHOD ds", "`a METHOD ds`"),
+        ("IF", "a and b", "a AND b"),
+        ("IF", "leaf drop", "`leaf drop`"),
+    ],
+)
+def test_what_an_evidence_cell_means(imported, heading, cell, premise):
+    assert statements(imported(f'{heading},Disease,CF\n"{cell}",flu,0.5\n')) == [f"IF {premise} THEN flu (0.5)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Disease,Symptom,CF\nrust,orange spots,8.8\n", ["row 2", "8.8"]),
+        ("Symptom,rust\na,0.5\nb,0.1\nc,O.5\n", ["row 4, column 'rust'", "'O.5'"]),
+        ("Disease,Symptom,CF\nrust,a,0.5\nrust,b,\n", ["row 3", "no strength"]),
+        ("Disease,Symptom,CF\nrust,a,0.5\nrust,,0.5\n", ["row 3", "no evidence"]),
+        ("Disease,Symptom,CF\n,a,0.5\n", ["row 2", "no conclusion"]),
+        ("Disease,Symptom,CF,MB\nrust,a,0.5,0.9\n", ["row 2", "MB − MD"]),
+        ("Disease,Symptom,LS,LN,Prior\nrust,a,2,0.5,0.1\nrust,b,2,0.5,0.2\n", ["row 3"]),
+        ("Disease,Symptom,Value\nrust,a,0.5\n", ["None of them is a strength"]),
+        (",rust,blight\na,0.5,0.2\n", ["--evidence"]),
+        ("Symptom,CF\na,0.5\n", ["--conclusion"]),
+        ("Disease,Symptom,CF\n", ["no rules"]),
+    ],
+)
+def test_refusals_name_the_row_and_write_nothing(plausibly_cli, text, words):
+    Path("t.csv").write_text(text, encoding="utf-8")
+    result = plausibly_cli("import", "t.csv", "-o", "t.rules")
+    assert result.exit_code == 2
+    assert [word for word in words if word not in result.stderr] == []
+    assert not Path("t.rules").exists()
+
+
+def test_any_table_gives_a_base_or_a_message(plausibly_cli):
+    generator = random.Random(0)
+    headings = ["Disease", "Symptom", "CF"] * 4 + ["IF", "MB", "LS", "LN", "Prior", "Mass", "Question", "Statement", ""]
+    cells = ["a", "b", "0.5", "0.5", "", "inf", "0,,", "1e999", "a AND", "x = y", "`", "#", "LET a = b", "{}", "prior"]
+    codes = set()
+    for _ in range(300):
+        rows = [generator.sample(headings, 3), *(generator.choices(cells, k=3) for _ in range(generator.randint(1, 2)))]
+        Path("t.csv").write_text("\n".join(map("\t".join, rows)))
+        codes.add(plausibly_cli("import", "t.csv", "-o", "t.rules").exit_code)
+    assert codes == {0, 2}

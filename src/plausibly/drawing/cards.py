@@ -33,8 +33,17 @@ def _row_name(card: str, name: str) -> str:
     return name.removeprefix(f"{card}=") if card else name
 
 
-def _digits(bound: float) -> int:
-    return 3 if abs(bound) >= 0.1 else 2
+def _bound(number: float) -> str:
+    return svg.short(number, 3 if abs(number) >= 0.1 else 2)
+
+
+def band_of(outcome: Outcome, name: str, ranges: Ranges) -> tuple[tuple[float, float] | None, str]:
+    """What is drawn around a value, and the same in figures: [Bel, Pl] where there is one, or else its range."""
+    if interval := NOTATIONS[outcome.plan.method.name].interval:
+        low, high = (outcome[name].details[field] for field in interval)
+        return (low, high), f"[{_bound(low)}, {_bound(high)}]"
+    low, high = ranges.get(name, (0.0, 0.0))
+    return ((low, high), f"{_bound(low)} … {_bound(high)}") if _bound(low) != _bound(high) else (None, "")
 
 
 def answer_text(outcome: Outcome, name: str, lang: str) -> str:
@@ -140,8 +149,6 @@ class Cards:
         top = _HEADER * (rows != [card])
         if top:
             parts += self._header(card, self.outcome[marked], width)
-            # The arrows end on a rail, whose pointer names their row.
-            parts.append(svg.box(-1, 0, _RAIL, height, svg.VALUE, rx=2))
         if len(rows) > MAX_ROWS:
             more = words.MORE_ROWS.text(self.lang, count=len(rows) - MAX_ROWS)
             parts.append(svg.text(_PAD, height - 7, more, _SMALL, fill=svg.MUTED))
@@ -152,7 +159,8 @@ class Cards:
             rule = [svg.stroke(f"M1 0H{width - 1:.0f}", svg.TRACK)] if top else []
             place = f"translate(0 {top + i * _ROW})"
             parts.append(svg.element("g", *rule, *row, transform=place, data_conclusion=name))
-        return "".join(parts)
+        # The arrows end on a rail, whose pointer names their row.
+        return "".join(parts) + (svg.box(-1, 0, _RAIL, height, svg.VALUE, rx=2) if top else "")
 
     def _header(self, card: str, member: Conclusion, width: float) -> list[str]:
         conflict = member.details.get("conflict")
@@ -167,7 +175,7 @@ class Cards:
         ]
 
     def _row(self, conclusion: Conclusion, label: str, width: float, marked: bool) -> list[str]:
-        band, band_text = self._band(conclusion)
+        band, band_text = band_of(self.outcome, conclusion.name, self.ranges)
         value, (prior,) = svg.short(conclusion.value), self._prior_note(conclusion.prior)
         indent = _PAD + 6 * marked
         room = width - indent - _PAD - svg.text_width(value, 13.5) - 6
@@ -184,11 +192,3 @@ class Cards:
             svg.text(_PAD, 48, prior, size, fill=svg.MUTED),
             svg.text(width - _PAD, 48, band_text, size, fill=svg.MUTED, text_anchor="end"),
         ]
-
-    def _band(self, conclusion: Conclusion) -> tuple[tuple[float, float] | None, str]:
-        if interval := NOTATIONS[self.outcome.plan.method.name].interval:
-            low, high = (conclusion.details[field] for field in interval)
-            return (low, high), f"[{svg.short(low, _digits(low))}, {svg.short(high, _digits(high))}]"
-        low, high = self.ranges.get(conclusion.name, (0.0, 0.0))
-        ends = svg.short(low, _digits(low)), svg.short(high, _digits(high))
-        return ((low, high), " … ".join(ends)) if ends[0] != ends[1] else (None, "")

@@ -13,6 +13,7 @@ from plausibly.drawing.legend import draw_legend, entries
 from plausibly.drawing.notations import NOTATIONS
 from plausibly.engine import Plan
 from plausibly.engine.outcome import Outcome
+from plausibly.spelling import Names
 
 _MARGIN = 16
 _FADED = 0.28
@@ -63,9 +64,10 @@ def network_svg(
     and `next_input` an input to mark. Of a base with more than `most` rules, the nearest levels are drawn.
     """
     plan, structure = outcome.plan, structure_of(outcome.plan)
-    if focus is not None:
-        focus = outcome[structure.rows.get(focus, [focus])[0]].name if focus not in plan.rows else focus
-    scene = scene_of(plan, None if focus is None else structure.card_of[focus], most)
+    # A variable with VALUES may be named for all its conclusions.
+    card = Names(plan.network.links_to).find(focus) if focus is not None and focus not in plan.rows else None
+    focus = None if focus is None or card in structure.rows.keys() - plan.rows.keys() else outcome[focus].name
+    scene = scene_of(plan, card if focus is None else structure.card_of[focus], most)
     cards = Cards(outcome, structure, ranges or {}, lang, chosen or focus, next_input)
     lit = set(scene.graph.columns)
     if chosen is not None and structure.card_of[chosen] in lit:
@@ -102,8 +104,7 @@ def _cards(scene: Scene, cards: Cards, lit: set[str]) -> list[str]:
 
 def _gates(scene: Scene, cards: Cards, lit: set[str]) -> list[str]:
     """Idle lines first, so that the active ones lie on top; then the gates."""
-    targets = {gate.card: "" for gate in scene.graph.gates}
-    targets = {card: cards.spoken_of(card) for card in targets}
+    targets = {card: cards.spoken_of(card) for card in {gate.card for gate in scene.graph.gates}}
     influences = {card: _influences(cards.outcome, cards.structure, target) for card, target in targets.items()}
     routes = iter(scene.layout.routes)
     idle: list[str] = []
@@ -116,7 +117,8 @@ def _gates(scene: Scene, cards: Cards, lit: set[str]) -> list[str]:
         lines.append(arrow(next(routes), influence))
         (active if live else idle).append(svg.element("g", *lines, opacity=opacity, data_edges=gate.name))
         drawn = draw_gate(gate, label, influence, targets[gate.card], scene.boxes[i].width, cards.lang)
-        gates.append(_moved(scene.layout.corners[i], drawn, opacity=opacity, data_gate=gate.name))
+        line = str(cards.outcome.plan.source.line(gate.link.span))
+        gates.append(_moved(scene.layout.corners[i], drawn, opacity=opacity, data_gate=gate.name, data_line=line))
     return [*idle, *active, *gates]
 
 

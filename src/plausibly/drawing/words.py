@@ -26,7 +26,7 @@ LEFT_OUT = Phrase(
 
 WATERFALL = Phrase("What moved {name}", "{name} 的变化来源")
 NOTHING_KNOWN = Phrase("nothing known", "无任何证据")
-ANSWERS = Phrase("{count} answers together", "{count} 个回答合计")
+OTHER_ANSWERS = Phrase("{count} other answers", "其余 {count} 个回答")
 RESULT = Phrase("result", "结果")
 
 EH_LINE = Phrase("EH line of {rule}", "{rule} 的 EH 折线")

@@ -1,0 +1,55 @@
+"""`plausibly serve`."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from plausibly.cli import options
+from plausibly.extras import require
+
+
+@click.command()
+@click.argument("rules", type=click.Path(path_type=Path), required=False)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="By default, the first free one from 8750.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="Listen here. Only loopback allows saving.")
+@click.option("--allow-host", metavar="NAME", multiple=True, help="Answer to this host name too. Turns saving off.")
+@click.option("--read-only", is_flag=True, help="Serve RULES alone: no editor, and no other base.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=30.0,
+    metavar="SECONDS",
+    help="Stop the work of a request after this long. The default is 30.",
+)
+@click.option("--browser/--no-browser", default=None, help="Open the page. By default, only from a terminal.")
+@options.encoding_option
+def command(
+    rules: Path | None,
+    port: int | None,
+    host: str,
+    allow_host: tuple[str, ...],
+    read_only: bool,
+    time_limit: float,
+    browser: bool | None,
+    encoding: str | None,
+) -> None:
+    """Open the workbench in a browser, and serve the HTTP API.
+
+    The page saves to RULES, and to no other file. Without RULES it opens on an example.
+    """
+    require("web")
+    from plausibly.web.server import Server
+    from plausibly.web.settings import Settings
+
+    settings = Settings(rules, encoding, host or "0.0.0.0", allow_host, read_only, time_limit)
+    server = Server(settings, port)
+    click.echo(server.url)
+    if not settings.is_private:
+        options.tell("Whoever can reach this server may use it and read its base. Saving is off.")
+    options.tell(f"The API is described at {server.url}openapi.json. Press Ctrl-C to stop.")
+    if browser or (browser is None and not read_only and sys.stdout.isatty()):
+        server.open_in_browser()
+    with suppress(KeyboardInterrupt):
+        server.run()

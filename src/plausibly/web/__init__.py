@@ -1,0 +1,5 @@
+"""The browser workbench and the HTTP API. `app.create_app` puts them together.
+
+The server only guards and routes. All inference is in `jobs`, which worker processes run under a time limit.
+Nothing is imported here, so that a worker does not load the web framework.
+"""

@@ -1,0 +1,152 @@
+"""The shapes of the API's replies, for /openapi.json. The jobs write the JSON themselves; tests hold them to these."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+Method = Literal["bayes", "prospector", "cf", "ds"]
+
+
+class Problem(BaseModel):
+    severity: Literal["error", "warning"]
+    code: str
+    line: int
+    column: int
+    length: int
+    message: str
+    fix: str
+
+
+class Checked(BaseModel):
+    errors: int
+    warnings: int
+    problems: list[Problem]
+
+
+class Error(BaseModel):
+    code: str = Field(examples=["invalid", "rules", "contradiction", "too-large", "time-limit", "busy"])
+    field: str | None = Field(description="The part of the request to correct.", examples=["answers.E1"])
+    message: str
+    problems: list[Problem] = Field([], description="The errors of a base.")
+
+
+class Refused(BaseModel):
+    error: Error
+
+
+class Scale(BaseModel):
+    low: float
+    high: float
+    step: float
+    rest: float = Field(description="Where a slider stands before it is moved.")
+
+
+class Input(BaseModel):
+    name: str
+    kind: Literal["claim", "measurement", "choice"]
+    question: str | None
+    cost: float
+    scales: dict[str, Scale] = Field({}, description='By form: "" or "C". A measurement may lie outside its scale.')
+    values: list[str] = Field([], description="Those of a choice.")
+    other: str | None = Field(None, description="An answer that means none of the values, where that is possible.")
+
+
+class Described(BaseModel):
+    method: Method
+    inputs: list[Input]
+    conclusions: list[str]
+    goals: list[str] = Field(description="The conclusions that no rule builds on.")
+
+
+class FocalMass(BaseModel):
+    set: list[str]
+    mass: float
+
+
+class Conclusion(BaseModel):
+    """`cf` adds `mb` and `md`; `ds` adds `bel`, `pl`, `conflict` and `masses`."""
+
+    value: float
+    prior: float
+    fired: bool = Field(description="Whether any rule acted on it.")
+    mb: float | None = None
+    md: float | None = None
+    bel: float | None = None
+    pl: float | None = None
+    conflict: float | None = None
+    masses: list[FocalMass] | None = None
+
+
+class _Case(BaseModel):
+    method: Method
+    from_given: list[str] = Field(description="The inputs whose answers came from GIVEN lines.")
+    notes: list[str]
+
+
+class Worked(_Case):
+    conclusions: dict[str, Conclusion]
+
+
+class Bounded(Conclusion):
+    range: tuple[float, float] = Field(description="Holds however the open questions are answered.")
+    effects: dict[str, Any] | None = None
+
+
+class Suggestion(BaseModel):
+    name: str
+    gain: float
+    cost: float
+
+
+class Advised(_Case):
+    conclusions: dict[str, Bounded]
+    next: list[Suggestion] = Field(description="The open questions, best first.")
+    inapplicable: list[str]
+    threshold: float | None = None
+    verdicts: dict[str, bool | None] | None = Field(None, description="Null while a question could change it.")
+    overturn: dict[str, Any] | None = None
+    sensitivity: dict[str, Any] | None = None
+
+
+class ScoredCase(BaseModel):
+    """Either `values` and `best`, or a `problem`."""
+
+    values: dict[str, float] | None = None
+    best: str | None = Field(None, description='The leading goal. Ties are joined by "; ".')
+    problem: str | None = None
+
+
+class Scored(BaseModel):
+    results: list[ScoredCase]
+    notes: list[str]
+
+
+class Element(BaseModel):
+    bel: float
+    pl: float
+    pignistic: float | None
+
+
+class Combined(BaseModel):
+    conflict: float | None = None
+    high_conflict: bool = False
+    masses: list[FocalMass] = []
+    elements: dict[str, Element] = {}
+    best: list[str] = []
+    error: str | None = None
+
+
+class Fused(Combined):
+    """What `plausibly fuse --json` prints. With `by`, each of `items` is such a result."""
+
+    frame: list[str]
+    rule: str | None = None
+    sources: list[str] = []
+    vetoes: list[dict[str, Any]] = []
+    rules: dict[str, Combined] = {}
+    left_out: dict[str, Combined] = {}
+    by: str | None = None
+    items: list[dict[str, Any]] = []
+    warnings: list[str]
+    notes: list[str]
+    explanation: str | None = None

@@ -1,0 +1,77 @@
+"""The routes under /api, which other programs may rely on."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from plausibly.web import answered, asked
+from plausibly.web.guards import response
+from plausibly.web.jobs import cases, fusions, scores, tables
+from plausibly.web.service import Service
+
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    403: {"model": answered.Refused, "description": "A foreign Host or Origin, or rules sent to a read-only server"},
+    413: {"model": answered.Refused, "description": "The request or its reply would be too large"},
+    422: {"model": answered.Refused, "description": "A field cannot be used, or the evidence contradicts itself"},
+    503: {"model": answered.Refused, "description": "The work passed the time limit, or the server is busy"},
+}
+
+
+def _content(*media_types: str) -> dict[str, Any]:
+    return {"content": {media_type: {"schema": {"type": "string"}} for media_type in media_types}}
+
+
+def _text(*media_types: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: _content(*media_types)}}
+
+
+def routes(service: Service) -> APIRouter:
+    router = APIRouter(prefix="/api", responses=_REFUSALS, generate_unique_id_function=lambda route: route.name)
+
+    @router.get("/base", response_model=answered.Described)
+    async def base() -> Response:
+        """The inputs and conclusions of the served base."""
+        return await service.work(cases.describe, asked.OnBase())
+
+    @router.post("/check", response_model=answered.Checked)
+    async def check(body: asked.OnBase) -> Response:
+        """Every error and warning in a base."""
+        return await service.work(cases.check, body)
+
+    @router.post("/run", response_model=answered.Worked)
+    async def run(body: asked.Case) -> Response:
+        """Work one case."""
+        return await service.work(cases.run, body)
+
+    @router.post("/advise", response_model=answered.Advised)
+    async def advise(body: asked.Advise) -> Response:
+        """Work one case, and say what could still change and what to ask next. A null answer closes its question."""
+        return await service.work(cases.give_advice, body, heavy=body.analysis)
+
+    @router.post("/explain", **_text(*cases.MEDIA_TYPES.values()))
+    async def explain(body: asked.Explain) -> Response:
+        """The worked solution, as a whole file."""
+        return await service.work(cases.explain, body)
+
+    @router.post("/draw", **_text("image/svg+xml"))
+    async def draw(body: asked.Draw) -> Response:
+        """The network, with the numbers of one case."""
+        return await service.work(cases.draw, body)
+
+    @router.post("/score", response_model=answered.Scored)
+    async def score(body: asked.Cases) -> Response:
+        """Work many cases. GIVEN lines play no part."""
+        return await service.work(scores.score_cases, body, heavy=len(body.cases) > 100)
+
+    @router.post("/score/csv", openapi_extra={"requestBody": _content("text/csv")}, **_text("text/csv"))
+    async def score_csv(request: Request, options: Annotated[asked.TableOptions, Query()]) -> Response:
+        """Score a CSV file with the served base. The header Plausibly-Summary has counts and notes, as JSON."""
+        upload = asked.Upload(content=await request.body(), **options.model_dump())
+        return await service.work_on_table(tables.score_table, upload)
+
+    @router.post("/fuse", response_model=answered.Fused)
+    async def fuse(body: asked.Fuse) -> Response:
+        """Combine mass functions."""
+        return response(await service.workers.run(fusions.fuse, body, heavy=True))
+
+    return router

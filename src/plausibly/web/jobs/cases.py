@@ -1,0 +1,55 @@
+"""The API's jobs on one base and one case."""
+
+from plausibly.advise import advise
+from plausibly.advise.verdict import checked_threshold
+from plausibly.drawing import network_svg
+from plausibly.problems import Source
+from plausibly.result import Result
+from plausibly.web.asked import Advise, Case, Draw, Explain, OnBase
+from plausibly.web.jobs.bases import base_of, problems_of, verdict, worked
+from plausibly.web.jobs.inputs import described
+from plausibly.web.replies import Reply, blaming, json_reply, text_reply
+
+MEDIA_TYPES = {"text": "text/plain", "markdown": "text/markdown", "latex": "application/x-tex", "html": "text/html"}
+
+
+def describe(source: Source, asked: OnBase) -> Reply:
+    base = base_of(source)
+    inputs = [described(found) for found in base.inputs.values()]
+    return json_reply({"method": base.method, "inputs": inputs, "conclusions": base.conclusions, "goals": base.goals})
+
+
+def check(source: Source, asked: OnBase) -> Reply:
+    return json_reply(verdict(problems_of(source)))
+
+
+def _remarks(result: Result, case: Case) -> dict[str, list[str]]:
+    """What a caller might otherwise overlook: above all, answers that are the base's and not its own."""
+    own = {slot.input.name for slot in result.plan.questionnaire.slots(case.answers)}
+    return {"from_given": [name for name in result.replies if name not in own], "notes": result.notes}
+
+
+def run(source: Source, asked: Case) -> Reply:
+    result = worked(source, asked)
+    return json_reply(result.to_json() | _remarks(result, asked))
+
+
+def give_advice(source: Source, asked: Advise) -> Reply:
+    result = worked(source, asked)
+    with blaming("threshold"):
+        checked_threshold(result.plan, asked.threshold)
+    with blaming("rules"):
+        return json_reply(advise(result, asked.threshold).to_json(analysis=asked.analysis) | _remarks(result, asked))
+
+
+def explain(source: Source, asked: Explain) -> Reply:
+    result = worked(source, asked)
+    with blaming("only"):
+        return text_reply(result.explain(asked.lang, asked.format, asked.only), MEDIA_TYPES[asked.format])
+
+
+def draw(source: Source, asked: Draw) -> Reply:
+    result = worked(source, asked)
+    with blaming("focus"):
+        svg = network_svg(result, focus=asked.focus, ranges=advise(result).ranges, lang=asked.lang)
+    return text_reply(svg, "image/svg+xml")

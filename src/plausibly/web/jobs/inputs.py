@@ -1,0 +1,58 @@
+"""An input as a client needs it described, to offer a control that suits it."""
+
+import math
+from typing import Any
+
+from plausibly.advise.options import other_word
+from plausibly.engine import Plan
+from plausibly.engine.inputs import Choice, Claim, Input, Measurement
+from plausibly.language.vocabulary import TRUTH
+from plausibly.model import value_text
+from plausibly.spelling import fold
+
+_CERTAINTY = {"low": -5, "high": 5, "step": 0.5, "rest": 0}
+
+
+def described(found: Input) -> dict[str, Any]:
+    common = {"name": found.name, "kind": found.kind, "question": found.question, "cost": found.cost}
+    if isinstance(found, Choice):
+        other = None if found.closed or found.open else other_word(found)
+        return common | {"values": [value_text(value) for value in found.values], "other": other}
+    if isinstance(found, Measurement):
+        return common | {"scales": {"": _around(found.cuts)}}
+    assert isinstance(found, Claim)
+    low, centre, graded = found.scale
+    own = {"": {"low": low, "high": 1, "step": 0.01, "rest": (low + 1) / 2 if centre is None else centre}}
+    return common | {"scales": (own if graded else {}) | ({} if centre is None else {"C": _CERTAINTY})}
+
+
+def _around(cuts: tuple[float, ...]) -> dict[str, float]:
+    """A stretch for a slider, in round steps, that reaches beyond every number in the tests."""
+    usable = [cut for cut in cuts if abs(cut) < 1e300] or [0.0]
+    first, last = usable[0], usable[-1]
+    margin = max((last - first) / 2 or abs(first) / 2 or 1.0, 1e-300)
+    # What is tested against positive numbers alone is rarely negative. Any number can still be typed.
+    low, high = max(first - margin, 0.0) if first > 0 else first - margin, last + margin
+    digits = -math.floor(math.log10((high - low or margin) / 20))
+    step = 10.0**-digits
+    low, high, rest = (round(x, digits) for x in (low, high, (low + high) / 2))
+    return {"low": low, "high": high, "step": round(step, digits), "rest": rest}
+
+
+def given_answers(plan: Plan) -> dict[str, dict[str, str | None]]:
+    """The GIVEN lines by input, spelt as the controls spell their answers."""
+    found = {}
+    for slot, answer in zip(plan.questionnaire.slots(plan.given), plan.given.values(), strict=True):
+        found[slot.input.name] = {"value": _spelt(slot.input, answer, slot.form), "form": slot.form}
+    return found
+
+
+def _spelt(found: Input, answer: str, form: str) -> str | None:
+    if math.isnan(number := found.encode(answer, form)):
+        return None
+    if isinstance(found, Choice):
+        value = found.vocabulary.find(answer)
+        return other_word(found) if value is None else value_text(value)
+    if isinstance(found, Claim) and (fold(answer) in TRUTH or (not form and number in (1, found.scale.low))):
+        return "yes" if number == 1 else "no"
+    return answer

@@ -1,0 +1,56 @@
+"""Scoring a list of cases."""
+
+import math
+
+import numpy as np
+
+from plausibly.engine import Evaluation
+from plausibly.engine.batch import evaluate_columns, output_names, write_outputs
+from plausibly.problems import Source
+from plausibly.scoring.verdicts import leaders
+from plausibly.web.asked import Cases
+from plausibly.web.jobs.bases import base_of, encoded
+from plausibly.web.replies import Fault, Reply, blaming, json_reply
+from plausibly.web.settings import MAX_CELLS
+
+
+def score_cases(source: Source, asked: Cases) -> Reply:
+    base = base_of(source)
+    plan, count = base.plan, len(asked.cases)
+    names = output_names(plan)
+    if count * (width := max(len(names), len(plan.inputs))) > MAX_CELLS:
+        raise Fault(413, "too-large", f"With this base, send at most {MAX_CELLS // width:,} cases at a time.", "cases")
+    answers, faults = np.full((len(plan.inputs), count), math.nan), {}
+    for i, case in enumerate(asked.cases):
+        try:
+            answers[:, i] = encoded(base, case, f"cases[{i}]")
+        except Fault as fault:
+            if not asked.keep_going:
+                raise
+            faults[i] = fault
+    numbers, best = np.empty((len(names), count)), np.empty(count, object)
+
+    def visit(block: slice, evaluation: Evaluation) -> None:
+        write_outputs(evaluation, numbers[:, block])
+        best[block] = leaders(evaluation)
+        for i in (block.start + np.flatnonzero(evaluation.contradictory)).tolist():
+            faults.setdefault(i, Fault(422, "contradiction", evaluation.contradiction(i - block.start), f"cases[{i}]"))
+
+    with blaming("cases"):
+        evaluate_columns(plan, dict(enumerate(answers)), count, visit, threads=1)
+    if faults and not asked.keep_going:
+        raise faults[min(faults)]
+    results = [
+        {"problem": faults[i].message}
+        if i in faults
+        else {"values": dict(zip(names, row, strict=True)), "best": best[i]}
+        for i, row in enumerate(numbers.T.tolist())
+    ]
+    notes = {
+        slot.input.name: slot.input.unlisted_note(answer)
+        for i, case in enumerate(asked.cases)
+        if i not in faults
+        for slot, answer in zip(plan.questionnaire.slots(case), case.values(), strict=True)
+        if slot.input.is_unlisted(answer)
+    }
+    return json_reply({"results": results, "notes": list(notes.values())})

@@ -1,0 +1,90 @@
+"""The one file that a server was given: reading it, and saving it without losing anybody's changes."""
+
+import hashlib
+import os
+import re
+import threading
+from collections import Counter, defaultdict, deque
+from pathlib import Path
+from typing import NamedTuple
+
+from plausibly.errors import PlausiblyError
+from plausibly.files import atomic_output, decode, detect_encoding, read_bytes
+from plausibly.language.parser import MAX_SIZE
+from plausibly.web.replies import Fault
+
+_LINE_END = re.compile(r"(\r\n?|\n)")
+
+
+class Snapshot(NamedTuple):
+    """`version` changes whenever the bytes on disk do."""
+
+    text: str
+    version: str
+
+
+def _version(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class OpenedFile:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.path, self._encoding = path, encoding
+        #: Tells this file's unsaved edits from those of others in a browser, without giving its path away.
+        self.key = _version(os.fsencode(path.resolve()))[:16]
+        self._saving = threading.Lock()
+        self._last = Snapshot("", "")
+
+    def read(self) -> Snapshot:
+        """The file as it is now."""
+        return self._snapshot(read_bytes(self.path, MAX_SIZE))
+
+    def _snapshot(self, data: bytes) -> Snapshot:
+        snapshot = self._last
+        if (version := _version(data)) != snapshot.version:
+            snapshot = self._last = Snapshot(decode(data, self.path.name, self._encoding), version)
+        return snapshot
+
+    def save(self, text: str, version: str) -> Snapshot:
+        """Replace the file, in its own encoding and line ends, if it still is the one that `version` names."""
+        with self._saving:
+            old = self._unchanged(version)
+            if not os.access(self.path, os.W_OK):
+                raise PlausiblyError(f"{self.path.name} is write-protected. Download your version instead.")
+            new = self._encoded(with_line_ends(text, self._snapshot(old).text), old)
+            with atomic_output(self.path) as scratch:
+                with scratch.open("wb") as file:
+                    file.write(new)
+                    file.flush()
+                    os.fsync(file.fileno())
+                self._unchanged(version)
+            return self._snapshot(new)
+
+    def _unchanged(self, version: str) -> bytes:
+        if not self.path.exists() or _version(data := read_bytes(self.path, MAX_SIZE)) != version:
+            message = f"{self.path.name} has changed on disk since it was opened, so nothing was saved."
+            raise Fault(409, "changed-on-disk", message, "version")
+        return data
+
+    def _encoded(self, text: str, old: bytes) -> bytes:
+        """The first of the file's own encoding and UTF-8 from which the text reads back whole."""
+        is_utf8 = self._snapshot(old).text.encode(errors="replace") == old
+        own = self._encoding or ("utf-8" if is_utf8 else detect_encoding(old))
+        for encoding in (own, "utf-8", "utf-8-sig"):
+            try:
+                if decode(data := text.encode(encoding), self.path.name, self._encoding) == text:
+                    return data
+            except (UnicodeError, PlausiblyError):
+                continue
+        raise PlausiblyError(f"The text has a character that {own} cannot hold, so nothing was saved.")
+
+
+def with_line_ends(text: str, old: str) -> str:
+    """A browser ends every line with LF. Give each the end that it had, and new lines the file's usual one."""
+    pieces = _LINE_END.split(old)
+    usual = Counter(pieces[1::2] or ["\n"]).most_common(1)[0][0]
+    ends: dict[str, deque[str]] = defaultdict(deque)
+    for line, end in zip(pieces[::2], pieces[1::2], strict=False):
+        ends[line].append(end)
+    *lines, last = _LINE_END.split(text)[::2]
+    return "".join(line + (ends[line].popleft() if ends[line] else usual) for line in lines) + last

@@ -1,0 +1,99 @@
+"""The workbench's files, and the routes under /page, which only it uses."""
+
+from importlib.resources import files
+from pathlib import PurePath
+
+from fastapi import APIRouter, Response
+
+from plausibly.document.html import STYLE
+from plausibly.examples import catalogue
+from plausibly.fusion.wording import RULE_NAMES
+from plausibly.web import asked
+from plausibly.web.guards import response
+from plausibly.web.jobs import fusions, tables, views
+from plausibly.web.opened import Snapshot
+from plausibly.web.replies import Fault, blaming, json_reply, text_reply
+from plausibly.web.service import Service
+from plausibly.web.settings import MAX_TABLE
+
+# Stated here, because the registry on Windows often has a wrong type for scripts.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def routes(service: Service) -> APIRouter:
+    router, settings = APIRouter(), service.settings
+    # A name in a request only ever picks from this list.
+    static = {
+        file.name: text_reply(file.read_text(encoding="utf-8"), _MEDIA_TYPES[suffix])
+        for file in (files("plausibly.web") / "static").iterdir()
+        if (suffix := PurePath(file.name).suffix) in _MEDIA_TYPES
+    }
+
+    def described(snapshot: Snapshot) -> dict[str, str]:
+        assert service.file is not None
+        return {"key": f"file:{service.file.key}", "name": service.file.path.name, **snapshot._asdict()}
+
+    def served_file() -> dict[str, str] | None:
+        if service.file is None:
+            return None
+        with blaming("rules"):
+            return described(Snapshot("", "") if settings.read_only else service.file.read())
+
+    @router.get("/")
+    async def index() -> Response:
+        return response(static["index.html"])
+
+    @router.get("/static/{name}")
+    async def static_file(name: str) -> Response:
+        if name not in static:
+            raise Fault(404, "http", "The workbench has no such file.")
+        return response(static[name])
+
+    @router.get("/page/document.css")
+    async def document_style() -> Response:
+        return response(text_reply(STYLE, "text/css"))
+
+    @router.get("/page/start")
+    def start() -> Response:
+        offer = {
+            "file": served_file(),
+            "may_save": settings.may_save,
+            "read_only": settings.read_only,
+            "largest_table": MAX_TABLE,
+            "examples": [] if settings.read_only else [example._asdict() for example in catalogue()],
+            "fusion_rules": {rule: {"en": title.en, "zh": title.zh} for rule, title in RULE_NAMES.items()},
+        }
+        return response(json_reply(offer))
+
+    @router.get("/page/file")
+    def read() -> Response:
+        return response(json_reply(served_file()))
+
+    @router.put("/page/file")
+    def save(body: asked.Save) -> Response:
+        if service.file is None or not settings.may_save:
+            raise Fault(403, "no-saving", "This server saves nothing. Download your version instead.")
+        with blaming("text"):
+            return response(json_reply(described(service.file.save(body.text, body.version))))
+
+    @router.post("/page/view")
+    async def view(body: asked.View) -> Response:
+        return await service.work(views.view, body)
+
+    @router.post("/page/detail")
+    async def detail(body: asked.Explain) -> Response:
+        return await service.work(views.detail, body)
+
+    @router.post("/page/consult")
+    async def consult(body: asked.Consult) -> Response:
+        return await service.work(views.consult, body)
+
+    @router.post("/page/score")
+    async def score(body: asked.PageUpload) -> Response:
+        return await service.work_on_table(tables.score_table, body)
+
+    @router.post("/page/fuse")
+    async def fuse(body: asked.Fuse) -> Response:
+        return response(await service.workers.run(fusions.compare, body, heavy=True))
+
+    return router

@@ -1,0 +1,64 @@
+// The reasoning behind the chosen conclusion.
+
+import { reporting } from "./banners.js";
+import { conclusionIn, download, find, make, showMarkup, stem } from "./dom.js";
+import { ask, coalesced, send } from "./http.js";
+import { change, on, state } from "./state.js";
+import { language, say } from "./words.js";
+
+const panel = find("#detail");
+const SUFFIXES = { html: "html", markdown: "md", latex: "tex" };
+
+const load = coalesced(() => reporting("detail", async () => {
+  const { chosen, worked } = state;
+  if (chosen === null || !worked?.network || worked.chosen !== chosen) return;
+  const detail = await ask("page/detail", { ...worked.request, only: chosen, lang: language() });
+  if (chosen === state.chosen) show(detail);
+}), panel);
+
+function show({ facts = [], waterfall = "", exact = true, charts = [], solution = "" }) {
+  find("#facts").replaceChildren(...facts.map(([term, text]) => make("div", {}, make("dt", {}, term), make("dd", {}, text))));
+  find("#waterfall-hint").textContent = say(exact ? "whatMovedHint" : "whatMovedSampled");
+  showMarkup(find("#waterfall"), waterfall);
+  const figure = ({ rule, svg }) => make("figure", {}, make("figcaption", {}, make("code", {}, rule)), showMarkup(make("div"), svg));
+  const heading = charts.length ? [make("h3", {}, say("ehLines")), make("p", { className: "muted" }, say("ehHint"))] : [];
+  find("#charts").replaceChildren(...heading, ...charts.map(figure));
+  showMarkup(find("#solution"), solution);
+}
+
+function render() {
+  const { chosen } = state;
+  const title = find("#detail-title");
+  const last = panel.hidden ? null : title.textContent;
+  const hadFocus = panel.contains(document.activeElement);
+  panel.hidden = chosen === null;
+  find("#focus-chosen").textContent = say(state.focus === chosen ? "wholeBase" : "focusOnThis");
+  if (chosen === last) return;
+  if (chosen === null) {
+    if (hadFocus) (conclusionIn(find("#goals"), last) ?? conclusionIn(find("#canvas"), last))?.focus();
+    return;
+  }
+  title.textContent = chosen;
+  show({});
+  panel.querySelector(".scroller").scrollTop = 0;
+  title.focus({ preventScroll: true });
+}
+
+async function downloadSolution(format) {
+  const response = await send("api/explain", { ...state.worked.request, only: state.chosen, format, lang: language() });
+  download(`${stem(state.base.name)}-${state.chosen.slice(0, 60)}.${SUFFIXES[format]}`, await response.blob());
+}
+
+export function setUpDetail() {
+  find("#close-detail").onclick = () => change({ chosen: null });
+  find("#focus-chosen").onclick = () => change({ focus: state.focus === state.chosen ? "" : state.chosen });
+  for (const button of find("#downloads").children) {
+    button.onclick = () => reporting("download", () => downloadSolution(button.dataset.format));
+  }
+  addEventListener("keydown", (event) => {
+    const isMeant = event.key === "Escape" && !event.isComposing && !find("dialog[open]");
+    if (isMeant && state.chosen !== null) change({ chosen: null });
+  });
+  on("case worked", render);
+  on("worked", load);
+}

@@ -1,0 +1,40 @@
+// Small helpers for building the page. Strings always become text; only `showMarkup` takes markup.
+
+export const find = (selector) => document.querySelector(selector);
+
+/** An element. Keys with a hyphen, and `role`, are attributes; `style` has custom properties; the rest are properties. */
+export function make(tag, { style = {}, ...settings } = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [key, value] of Object.entries(settings)) {
+    if (key.includes("-") || key === "role") element.setAttribute(key, value);
+    else element[key] = value;
+  }
+  for (const [key, value] of Object.entries(style)) element.style.setProperty(key, value);
+  element.append(...children.flat().filter((child) => child || child === 0));
+  return element;
+}
+
+/** Show a drawing or a document from the server, which has escaped users' words in it. */
+export function showMarkup(element, markup) {
+  element.innerHTML = markup;
+  return element;
+}
+
+/** Redraw part of the page, and leave the keyboard on the same conclusion. */
+export function keepingFocus(container, redraw) {
+  const name = container.contains(document.activeElement) ? document.activeElement.dataset.conclusion : undefined;
+  redraw();
+  if (name !== undefined) conclusionIn(container, name)?.focus({ preventScroll: true });
+}
+
+export function conclusionIn(container, name) {
+  return [...container.querySelectorAll("[data-conclusion]")].find((node) => node.dataset.conclusion === name);
+}
+
+export function download(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export const stem = (fileName) => fileName.replace(/\.[^.]*$/, "");

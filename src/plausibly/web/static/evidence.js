@@ -1,0 +1,79 @@
+// The list of inputs, each with its control.
+
+import { UNKNOWN, control } from "./controls.js";
+import { find, make } from "./dom.js";
+import { change, on, state } from "./state.js";
+import { language, say } from "./words.js";
+
+const MOST_SHOWN = 150;
+const SEARCH_FROM = 12;
+/** By input name. A row is rebuilt only when its input changes, so that a slider stays in the hand. */
+let rows = new Map();
+
+function newRow(input, signature) {
+  const { element, show } = control(input, (answer) => change({ answers: state.answers.set(input.name, answer) }));
+  const fault = make("p", { className: "fault", role: "alert" });
+  const name = input.question && make("span", { className: "name" }, input.name);
+  const title = make("p", { className: "title" }, input.question ?? input.name, name);
+  return { signature, show, fault, element: make("div", { className: "input", "data-input": input.name }, title, element, fault) };
+}
+
+function rowFor(input, worked) {
+  const signature = JSON.stringify([{ ...input, given: null }, language()]);
+  const row = rows.get(input.name)?.signature === signature ? rows.get(input.name) : newRow(input, signature);
+  row.show(state.answers.get(input.name) ?? (state.given ? input.given : null) ?? UNKNOWN);
+  row.fault.textContent = new Map(worked.remarks).get(input.name) ?? "";
+  row.element.classList.toggle("next", input.name === worked.next);
+  return row;
+}
+
+function render() {
+  const inputs = state.worked?.inputs ?? [];
+  const search = find("#find-input");
+  search.hidden = inputs.length < SEARCH_FROM && !search.value;
+  const wanted = search.value.trim().toLowerCase();
+  const matching = inputs.filter(({ name, question }) => `${name} ${question ?? ""}`.toLowerCase().includes(wanted));
+  rows = new Map(matching.slice(0, MOST_SHOWN).map((input) => [input.name, rowFor(input, state.worked)]));
+
+  const list = find("#inputs");
+  const elements = [...rows.values()].map((row) => row.element);
+  if (elements.length !== list.children.length || elements.some((element, i) => element !== list.children[i])) {
+    list.replaceChildren(...elements);
+  }
+  const hidden = matching.length - rows.size;
+  const elsewhere = state.worked?.inputs_elsewhere;
+  find("#inputs-note").textContent = [
+    hidden > 0 && say("moreInputs", { count: hidden }),
+    wanted && !matching.length && say("noMatch"),
+    elsewhere > 0 && say("inputsElsewhere", { count: elsewhere }),
+  ].filter(Boolean).join(" ");
+
+  const next = inputs.find((input) => input.name === state.worked.next);
+  find("#next-question").hidden = !state.worked;
+  find("#next-question").disabled = !next;
+  find("#next-question").replaceChildren(
+    next ? make("strong", {}, `★ ${say("askNext")}`) : "",
+    make("span", {}, next ? (next.question ?? next.name) : say("nothingToAsk")),
+  );
+  find("#use-given").hidden = !state.worked?.has_given;
+}
+
+function showInput(name) {
+  if (!rows.has(name)) {
+    find("#find-input").value = name;
+    render();
+  }
+  const row = rows.get(name)?.element;
+  row?.scrollIntoView({ block: "center" });
+  row?.querySelector(".control :is(button, input, select)").focus({ preventScroll: true });
+}
+
+export function setUpEvidence() {
+  find("#clear-answers").onclick = () => change({ answers: new Map(), given: false });
+  find("#use-given").onclick = () => change({ answers: new Map(), given: true });
+  find("#next-question").onclick = () => showInput(state.worked.next);
+  find("#find-input").oninput = render;
+  on("opened", () => (find("#find-input").value = ""));
+  on("worked", render);
+  on("show-input", showInput);
+}

@@ -1,0 +1,45 @@
+"""Running jobs in other processes, which can be stopped. A thread cannot be, and would slow the rest."""
+
+from collections.abc import Callable
+from typing import TypeVarTuple
+
+import anyio
+import anyio.to_process
+
+from plausibly.engine.batch import cores
+from plausibly.web.replies import Fault, Reply
+
+Arguments = TypeVarTuple("Arguments")
+
+#: A request with more characters of rules than this waits with the heavy ones.
+LARGE_RULES = 50_000
+_HEAVY_WORKERS = 2
+
+
+class Workers:
+    """Two lanes, so that tables and large bases never take the places of ordinary cases."""
+
+    def __init__(self, time_limit: float) -> None:
+        self._time_limit = time_limit
+        self._light = anyio.CapacityLimiter(min(max(cores(), 3), 8))
+        self._heavy = anyio.CapacityLimiter(_HEAVY_WORKERS)
+        self._both = anyio.CapacityLimiter(self._light.total_tokens + _HEAVY_WORKERS)
+
+    async def run(self, job: Callable[[*Arguments], Reply], *arguments: *Arguments, heavy: bool = False) -> Reply:
+        """The job's reply. The time limit holds for the wait in its lane, and then again for its work."""
+        lane = self._heavy if heavy else self._light
+        try:
+            with anyio.fail_after(self._time_limit):
+                await lane.acquire()
+        except TimeoutError:
+            raise Fault(503, "busy", "The server is busy with other requests. Try again shortly.") from None
+        try:
+            with anyio.fail_after(self._time_limit):
+                return await anyio.to_process.run_sync(job, *arguments, cancellable=True, limiter=self._both)
+        except TimeoutError:
+            advice = "Ask for less, use the command line, or start the server with a longer --time-limit."
+            raise Fault(503, "time-limit", f"The work was stopped after {self._time_limit:g} s. {advice}") from None
+        except (anyio.BrokenWorkerProcess, MemoryError):
+            raise Fault(503, "stopped", "The work was stopped, perhaps for lack of memory. Ask for less.") from None
+        finally:
+            lane.release()

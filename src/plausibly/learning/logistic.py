@@ -6,11 +6,14 @@ expected before the data speak: the identity shrinks each weight alone, and a sm
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import linalg, optimize, sparse
+from threadpoolctl import ThreadpoolController
 
 from plausibly.arrays import Array, Mask
 from plausibly.learning.cuts import Codes
@@ -18,6 +21,14 @@ from plausibly.learning.cuts import Codes
 #: With more coefficients than this, undoing their correlations costs more than it saves.
 _MOST_DECORRELATED = 1200
 _CURVATURE_CELLS = 3_000_000
+
+_controller = cache(ThreadpoolController)
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """The matrices here are small, and NumPy's and SciPy's pools of threads slow each other tenfold over them."""
+    limit: AbstractContextManager[Any] = _controller().limit(limits=1, user_api="blas")
+    return limit
 
 
 def indicators(columns: Sequence[Codes], levels: Sequence[int]) -> Any:
@@ -97,30 +108,41 @@ class Regression:
         `training` has a row for each fit, which marks its cases. `usable` marks, by coefficient and fit,
         those that need not be 0.
         """
-        size, cases = self.basis.shape[1], self.design.shape[0]
-        seen = np.ones((1, cases)) if training is None else training.astype(np.float64)
-        shape = (size, len(seen), len(self.offset))
+        size = self.basis.shape[1]
+        seen = np.ones((1, self.design.shape[0])) if training is None else training.astype(np.float64)
         free = np.ones((size, 1, 1)) if usable is None else usable[:, :, None].astype(np.float64)
-        origin = np.zeros(shape) if start is None else start * free
-        penalties = np.broadcast_to(penalty, size)
+        coefficients = np.zeros((size, len(seen), len(self.offset))) if start is None else start * free
+        with one_thread():
+            # The curvature changes most in the first steps, so it is taken anew ever more rarely.
+            for steps in (6, 15, 40, 100, 200)[start is not None :]:
+                coefficients, done = self._descend(
+                    coefficients, np.broadcast_to(penalty, size), seen, free, {"ftol": tolerance, "maxiter": steps}
+                )
+                if done:
+                    break
+        return coefficients
+
+    def _descend(
+        self, origin: Array, penalties: Array, seen: Array, free: Array, options: dict[str, float]
+    ) -> tuple[Array, bool]:
         stretch, stretch_slope = self._preconditioner(origin, seen, penalties)
         design_t, basis_t = self.design.T, self.basis.T
 
         def at(step: Array) -> Array:
-            return origin + stretch(step.reshape(size, -1)).reshape(shape)
+            return origin + stretch(step.reshape(len(origin), -1)).reshape(origin.shape)
 
         def objective(step: Array) -> tuple[float, Array]:
             coefficients = at(step)
             losses, chances = self.outcomes.losses(self.scores(coefficients * free))
-            slopes = (self.outcomes.slopes(chances) * seen[:, None]).reshape(-1, cases)
+            slopes = (self.outcomes.slopes(chances) * seen[:, None]).reshape(-1, seen.shape[1])
             pull = penalties[:, None, None] * coefficients
-            gradient = (basis_t @ (design_t @ slopes.T)).reshape(shape) * free + pull
+            gradient = (basis_t @ (design_t @ slopes.T)).reshape(origin.shape) * free + pull
             value = (losses * seen).sum() + (pull * coefficients).sum() / 2
-            return value, stretch_slope(gradient.reshape(size, -1)).ravel()
+            return value, stretch_slope(gradient.reshape(len(origin), -1)).ravel()
 
-        options = {"ftol": tolerance, "gtol": 1e-4, "maxiter": 300, "maxcor": 6}
+        options = {"gtol": 1e-4, "maxcor": 6, **options}
         found = optimize.minimize(objective, np.zeros(origin.size), jac=True, method="L-BFGS-B", options=options)
-        return at(found.x) * free
+        return at(found.x) * free, found.nit < options["maxiter"]
 
     def _preconditioner(
         self, coefficients: Array, seen: Array, penalties: Array

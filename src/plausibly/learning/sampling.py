@@ -29,3 +29,8 @@ def sample(labels: Index, most: int) -> tuple[Index, Array]:
     rank = np.arange(len(labels)) - (sizes.cumsum() - sizes)[labels[order]]
     chosen = np.sort(order[rank < quota])
     return chosen, np.maximum(sizes / quota, 1)[labels[chosen]]
+
+
+def at_random(cases: int, most: int) -> Index:
+    """At most `most` of the cases, in order, each as likely as any other."""
+    return np.arange(cases) if cases <= most else np.sort(np.random.default_rng(0).choice(cases, most, replace=False))

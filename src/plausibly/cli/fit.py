@@ -1,0 +1,45 @@
+from typing import Any
+
+import click
+
+from plausibly.cli import labelled
+from plausibly.cli.options import rules_argument, show, tell
+from plausibly.cli.progress import progress
+from plausibly.cli.table_options import table_options
+from plausibly.files import refuse_to_replace, write_text
+from plausibly.tables.layout import ReadOptions
+
+
+@click.command("fit")
+@rules_argument
+@labelled.table_argument
+@labelled.target_option
+@labelled.positive_option
+@labelled.conclusion_option
+@labelled.unknown_option
+@click.option(
+    "--pin",
+    metavar="NAME",
+    multiple=True,
+    help='A rule (r1), a number (r1.LS) or a probability ("P(flu)") that must not move. May be repeated.',
+)
+@click.option("--trust", type=float, default=1.0, help="How firmly to hold the expert's values. The default is 1.")
+@labelled.output_option
+@table_options
+def command(rules: str, table: str, target: str, output: str, reading: ReadOptions, **choices: Any) -> None:
+    """Tune a base's strengths and priors to labelled cases.
+
+    Only numbers change. Those on a line whose comment starts with "pinned" stay as they are.
+    """
+    from plausibly.base import load
+    from plausibly.learning.cases import read_cases
+    from plausibly.learning.reports import tuning_document
+    from plausibly.learning.tuning import tune
+
+    refuse_to_replace(output, [rules, table])
+    with progress("Tuning") as report:
+        tuned = tune(load(rules), read_cases(table, target, reading), report=report, **choices)
+    write_text(output, tuned.text)
+    show(tuning_document(tuned))
+    for message in [*tuned.notes, *(f"Warning: {caution}" for caution in tuned.cautions), f"Wrote {output}."]:
+        tell(message)

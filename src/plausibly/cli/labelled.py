@@ -1,0 +1,16 @@
+"""What the commands that read labelled cases share."""
+
+import click
+
+table_argument = click.argument("table", type=click.Path())
+target_option = click.option(
+    "--target", metavar="COLUMN", required=True, help="The column that holds each case's class."
+)
+positive_option = click.option("--positive", metavar="VALUE", help="The class to tell from all the others.")
+conclusion_option = click.option(
+    "--conclusion", metavar="NAME", help="The conclusion that predicts the target, where that is not plain."
+)
+unknown_option = click.option(
+    "--unknown", metavar="NAME", multiple=True, help="An input that has no column. May be repeated."
+)
+output_option = click.option("-o", "--output", metavar="RULES", required=True, help="The .rules file to write.")

@@ -1,0 +1,51 @@
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from plausibly.cli.labelled import output_option, positive_option, table_argument, target_option
+from plausibly.cli.options import show, tell
+from plausibly.cli.progress import progress
+from plausibly.cli.table_options import table_options
+from plausibly.files import refuse_to_replace, write_text
+from plausibly.tables.layout import ReadOptions
+
+
+def _columns(flag: str, purpose: str) -> Callable[[Any], Any]:
+    return click.option(flag, metavar="COLUMN", multiple=True, help=f"{purpose} May be repeated.")
+
+
+@click.command("learn")
+@table_argument
+@target_option
+@positive_option
+@click.option(
+    "--method",
+    type=click.Choice(["bayes", "prospector", "cf", "ds"], case_sensitive=False),
+    help="By default prospector for two classes, and bayes for more.",
+)
+@click.option("--classical", is_flag=True, help="Count each strength by itself, as a textbook does.")
+@_columns("--ignore", "A column to leave out.")
+@_columns("--keep", "A column to use even if it looks useless, an identifier or a copy of the target.")
+@_columns("--categorical", "A column whose numbers are codes.")
+@click.option("--folds", type=click.IntRange(2, 20), metavar="N", help="Also measure on held-out cases, N times over.")
+@output_option
+@table_options
+def command(table: str, target: str, folds: int | None, output: str, reading: ReadOptions, **choices: Any) -> None:
+    """Build a base from a table of labelled cases."""
+    from plausibly.learning.cases import read_cases
+    from plausibly.learning.learner import Recipe, learn_from
+    from plausibly.learning.reports import learning_document
+    from plausibly.learning.validation import cross_validated, measured
+
+    refuse_to_replace(output, [table])
+    recipe = Recipe(**choices)
+    with progress("Learning") as report:
+        cases = read_cases(table, target, reading)
+        learned = learn_from(cases, recipe, report)
+        held_out = cross_validated(cases, recipe, folds, report) if folds else None
+        seen = measured(learned, cases)
+    write_text(output, learned.text)
+    show(learning_document(learned, seen, held_out))
+    for message in [*learned.notes, *(f"Warning: {caution}" for caution in learned.cautions), f"Wrote {output}."]:
+        tell(message)

@@ -1,0 +1,159 @@
+"""Labelled cases, from a file, a frame or a dict of columns."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from plausibly.arrays import Index
+from plausibly.errors import PlausiblyError
+from plausibly.language.vocabulary import Vocabulary, truth
+from plausibly.learning.words import as_value, read_words
+from plausibly.model import value_text
+from plausibly.spelling import Names, did_you_mean, listing, quoted
+from plausibly.tables.grid import find_column, place
+from plausibly.tables.layout import AUTOMATIC, ReadOptions, naming
+from plausibly.tables.numbers import NumberStyle
+from plausibly.tables.stream import open_table
+from plausibly.tables.values import cell_text
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The rows that have a label. `columns` has all but the target, and `labels` are places in `classes`."""
+
+    source: str
+    columns: dict[str, pl.Series]
+    target: str
+    classes: list[str]
+    labels: Index
+    #: Each row's number as a spreadsheet shows it, or its position in a frame.
+    numbers: NDArray[np.int64]
+    style: NumberStyle
+    unlabelled: int = 0
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def notes(self) -> list[str]:
+        rows = f"{self.unlabelled:,} row{'s have' if self.unlabelled > 1 else ' has'}"
+        return [f"{rows} no {quoted(self.target)}, and so played no part."] if self.unlabelled else []
+
+    def where(self, case: int, column: str | None = None) -> str:
+        return place(self.source, int(self.numbers[case]), column)
+
+    def take(self, rows: Index) -> "Cases":
+        """Some of the cases. `classes` stays as it is."""
+        columns = {name: cells.gather(rows) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, labels=self.labels[rows], numbers=self.numbers[rows], unlabelled=0)
+
+    def with_present_classes(self) -> "Cases":
+        present, labels = np.unique(self.labels, return_inverse=True)
+        return replace(self, classes=[self.classes[place] for place in present], labels=labels)
+
+    def against_the_rest(self, place: int) -> "Cases":
+        """Two classes: all the others, and this one."""
+        label = self.classes[place]
+        return replace(self, classes=[f"not {label}", label], labels=(self.labels == place).astype(np.intp))
+
+    def named(self, names: Sequence[str] | str) -> set[str]:
+        """The columns that a user means."""
+        known, found = Names(self.columns), set()
+        for name in [names] if isinstance(names, str) else map(str, names):
+            if (column := known.find(name)) is None:
+                hint = did_you_mean(name, self.columns)
+                raise PlausiblyError(f"{self.source} has no column of evidence called {quoted(name)}.{hint}")
+            found.add(column)
+        return found
+
+    def find_class(self, label: object) -> int | None:
+        found = Vocabulary(map(as_value, self.classes)).find(cell_text(label))
+        return None if found is None else self.classes.index(value_text(found))
+
+    def chosen_class(self, positive: object) -> int:
+        """The class that the user named as positive."""
+        if (found := self.find_class(positive)) is None:
+            raise PlausiblyError(
+                f"No case has {quoted(self.target)} = {quoted(positive)}. "
+                f"Its values are {listing(self.classes)}.{did_you_mean(str(positive), self.classes)}"
+            )
+        return found
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return all(truth(label) is not None for label in self.classes)
+
+    def require_two_classes(self) -> None:
+        if len(present := np.unique(self.labels)) < 2:
+            raise PlausiblyError(
+                f"{self.source} has only one class: every case has {quoted(self.target)} = "
+                f"{quoted(self.classes[present[0]])}. Add cases of another class."
+            )
+
+
+def read_cases(data: Any, target: Any, reading: ReadOptions = AUTOMATIC) -> Cases:
+    """`data` is the path of a table, a pandas or Polars frame, a dict of columns or a list of dicts."""
+    target = str(target)
+    if isinstance(data, str | os.PathLike):
+        table = open_table(data, naming(target), reading)
+        block = table.whole()
+        source, header, style, numbers = table.source, table.header, table.style, block.numbers
+        cells = block.frame.get_columns()
+    else:
+        header, cells = columns_of(data)
+        source, style, numbers = "The table", NumberStyle(), np.arange(len(cells[0]) if cells else 0)
+    if not len(numbers):
+        raise PlausiblyError(f"{source} is empty: it has no rows of cases. Give one row for each case.")
+    names = [name.strip() or f"column_{position}" for position, name in enumerate(header, 1)]
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise PlausiblyError(f"{source} has two columns called {quoted(twice)}. Rename or remove one.")
+    if (position := find_column(source, names, [target])) is None:
+        raise PlausiblyError(
+            f"{source} has no column {quoted(target)} to take as the target.{did_you_mean(target, names)} "
+            f"Its columns are {listing(names)}."
+        )
+    columns = dict(zip(names, cells, strict=True))
+    classes, labels = read_words(columns.pop(names[position]))
+    if not classes:
+        raise PlausiblyError(f"{source}: the target column {quoted(names[position])} is empty. Label the cases.")
+    cases = Cases(source, columns, names[position], classes, labels, numbers, style)
+    labelled = np.flatnonzero(labels >= 0)
+    if len(labelled) == len(labels):
+        return cases
+    return replace(cases.take(labelled), unlabelled=len(labels) - len(labelled))
+
+
+def columns_of(data: Any) -> tuple[list[str], list[pl.Series]]:
+    """The header and the columns of a table that is in memory."""
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        frame = data.lazy().collect()
+        return frame.columns, frame.get_columns()
+    if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
+        data = {name: [row.get(name) for row in data] for name in dict.fromkeys(n for row in data for n in row)}
+    if not hasattr(data, "items"):
+        kinds = "a file's path, a pandas or Polars frame, a dict of columns or a list of dicts"
+        raise PlausiblyError(f"Give the cases as {kinds}, not a {type(data).__name__}.")
+    pairs = [(str(name), _series(name, column)) for name, column in data.items()]
+    if len(lengths := {len(cells): name for name, cells in pairs}) > 1:
+        found = listing(f"{quoted(name)} has {length}" for length, name in lengths.items())
+        raise PlausiblyError(f"The columns must have one length, but {found}.")
+    return [name for name, _ in pairs], [cells for _, cells in pairs]
+
+
+def _series(name: object, column: Any) -> pl.Series:
+    if isinstance(column, pl.Series):
+        return column
+    array = np.asanyarray(column) if hasattr(column, "__array__") else np.array(column, dtype=object)
+    if array.ndim != 1:
+        raise PlausiblyError(f"The column {quoted(name)} must have one value for each case.")
+    if array.dtype.kind in "fiub" and not np.ma.is_masked(array):
+        cells = pl.Series(np.asarray(array))
+    else:
+        cells = pl.Series([cell_text(value) for value in array.tolist()], dtype=pl.String)
+    return cells.cast(pl.String).cast(pl.Categorical) if str(getattr(column, "dtype", "")) == "category" else cells

@@ -1,0 +1,101 @@
+"""`learn` as a scikit-learn classifier. Only this module needs scikit-learn."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.arrays import Array
+from plausibly.errors import PlausiblyError
+from plausibly.learning.cases import Cases, columns_of
+from plausibly.learning.learner import Recipe, learn_from
+from plausibly.learning.trial import Trial, matched_trial
+from plausibly.methods import METHODS
+from plausibly.spelling import fold
+from plausibly.tables.layout import free_name
+from plausibly.tables.numbers import NumberStyle
+from plausibly.tables.values import cell_text
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.metaestimators import available_if
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError("RuleClassifier needs scikit-learn 1.6 or later: pip install scikit-learn") from error
+
+_ANY_CELLS = {"dtype": None, "ensure_all_finite": False}
+
+
+class UnusableData(PlausiblyError, ValueError):
+    """scikit-learn's tools expect a ValueError for data that cannot be fitted."""
+
+
+def _gives_probabilities(classifier: "RuleClassifier") -> bool:
+    return classifier.method not in METHODS or METHODS[classifier.method].low == 0
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns a base, which is then `base_`, and predicts through the engine.
+
+    Columns may hold numbers, words and missing values, with no encoding or scaling. They are all taken as
+    meant: none is set aside as an identifier or as a copy of the target. With `method="cf"` there is
+    `decision_function` in place of `predict_proba`.
+    """
+
+    def __init__(self, method: str | None = None, classical: bool = False) -> None:
+        self.method = method
+        self.classical = classical
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> "RuleClassifier":
+        array, y = validate_data(self, X, y, **_ANY_CELLS)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        try:
+            recipe = Recipe(method=self.method, classical=self.classical, suspicious=False)
+            self.base_ = learn_from(self._cases(X, array, labels), recipe)
+        except PlausiblyError as error:
+            raise UnusableData(str(error)) from None
+        return self
+
+    def _cases(self, X: Any, array: NDArray[Any], labels: NDArray[Any]) -> Cases:
+        names = list(getattr(self, "feature_names_in_", (f"x{i}" for i in range(array.shape[1]))))
+        # A frame keeps the type of each column, which one array cannot.
+        columns = columns_of(X if hasattr(X, "columns") else dict(enumerate(array.T)))[1]
+        target, classes = free_name("class", set(map(fold, names))), list(map(cell_text, self.classes_.tolist()))
+        rows = np.arange(len(array))
+        return Cases("X", dict(zip(names, columns, strict=True)), target, classes, labels, rows, NumberStyle())
+
+    def _values(self, X: Any) -> tuple[Trial, Array]:
+        check_is_fitted(self)
+        array = validate_data(self, X, reset=False, **_ANY_CELLS)
+        cases = self._cases(X, array, np.zeros(len(array), np.intp))
+        try:
+            trial = matched_trial(self.base_.plan, cases, self.base_.match(cases.classes))
+        except PlausiblyError as error:
+            raise UnusableData(str(error)) from None
+        for note in trial.notes:
+            warnings.warn(note, stacklevel=3)
+        return trial, trial.values()
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        trial, values = self._values(X)
+        predicted: NDArray[Any] = self.classes_[trial.match.places.argsort()[trial.verdicts(values)]]
+        return predicted
+
+    @available_if(_gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Array:
+        trial, values = self._values(X)
+        return trial.chances(values)[trial.match.places].T
+
+    @available_if(lambda classifier: not _gives_probabilities(classifier))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Array:
+        """The certainty factor of each class; of two, that of the second."""
+        trial, values = self._values(X)
+        return values.T if len(values) > 1 else values[0] * (1 if trial.match.places[1] else -1)

@@ -1,0 +1,163 @@
+"""Fitting the weights of all columns together. Cross-validation chooses the columns and the penalties."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import entr
+
+from plausibly.arrays import Array, Index, Mask
+from plausibly.learning import relevance
+from plausibly.learning.basis import Basis, Term, basis_of
+from plausibly.learning.columns import Column
+from plausibly.learning.counting import count
+from plausibly.learning.logistic import Outcomes, Regression, indicators, one_thread
+from plausibly.learning.merging import merge_ranges
+from plausibly.learning.sampling import folds_of, sample
+
+Report = Callable[[float, str], None]
+
+#: Cases × columns × scores. Beyond these, the choosing and the last fit work on samples.
+_CHOOSING_CELLS = 400_000
+FITTING_CELLS = 60_000_000
+#: How unlikely a column's link to the classes must be to arise by chance, from the strictest bar to none.
+_BARS = (0.002, 0.05, np.inf)
+#: By `Term`.
+_FIRST_PENALTIES = np.array([1.0, 9.0, 9.0, 0.001])
+_LEAST_PENALTY, _GREATEST_PENALTY = 0.03, 3000.0
+
+
+class Scoring(NamedTuple):
+    """What the scores stand for: the log odds of each of `classes`, or if `exclusive` their log probabilities."""
+
+    classes: Index
+    exclusive: bool
+    #: The scores when nothing is known.
+    offset: Array
+
+    def outcomes(self, labels: Index, weights: Array) -> Outcomes:
+        return Outcomes((labels == self.classes[:, None]) * weights, weights, self.exclusive)
+
+
+class Weighted(NamedTuple):
+    """The columns that were chosen, and for each its weights by level and score."""
+
+    columns: list[Column]
+    weights: list[Array]
+    #: The cases that the last fit used.
+    cases: int
+
+
+def fit_jointly(columns: list[Column], labels: Index, scoring: Scoring, kept: Mask, report: Report) -> Weighted:
+    """`kept` marks the columns that stay whatever they are worth."""
+    problem = _Problem(columns, labels, scoring)
+    with one_thread():
+        chosen, penalties = _choose(problem, kept, report)
+    report(0.6, "fitting")
+    problem = _Problem([column for column, stays in zip(columns, chosen, strict=True) if stays], labels, scoring)
+    basis = basis_of(problem.columns, problem.counts, [True] * len(problem.columns))
+    coefficients = None
+    # A small sample finds most of the way cheaply.
+    for most in dict.fromkeys(min(len(labels), problem.fitting(cells)) for cells in (_CHOOSING_CELLS, FITTING_CELLS)):
+        regression = problem.regression(problem.columns, basis, *sample(labels, most))
+        coefficients = regression.fit(penalties[basis.terms], start=coefficients, tolerance=1e-6)
+    assert coefficients is not None
+    merged = merge_ranges(problem.columns, regression, coefficients)
+    return Weighted([column for column, _ in merged], [weights for _, weights in merged], regression.design.shape[0])
+
+
+class _Problem:
+    def __init__(self, columns: list[Column], labels: Index, scoring: Scoring) -> None:
+        self.columns, self.labels, self.scoring = columns, labels, scoring
+        self.counts = [self.count(column, slice(None)) for column in columns]
+
+    def count(self, column: Column, rows: Index | slice) -> Array:
+        return count(column.codes[rows], self.labels[rows], column.levels, int(self.labels.max()) + 1)
+
+    def fitting(self, cells: int) -> int:
+        """How many cases make so many cells. Many levels need many cases, whatever they cost."""
+        most_levels = max(column.levels for column in self.columns)
+        return max(2000, 20 * most_levels, cells // (max(8, len(self.columns)) * len(self.scoring.classes)))
+
+    def regression(self, columns: Sequence[Column], basis: Basis, rows: Index, weights: Array) -> Regression:
+        design = indicators([column.codes[rows] for column in columns], [column.levels for column in columns])
+        return Regression(design, basis.matrix, self.scoring.outcomes(self.labels[rows], weights), self.scoring.offset)
+
+    def chances(self, rows: Index, counts: Sequence[Array]) -> Array:
+        """For each column, how often chance would link it to the classes so strongly."""
+        alone = [relevance.alone(column, table) for column, table in zip(self.columns, counts, strict=True)]
+        return np.minimum(alone, relevance.together(self.columns, rows, self.labels[rows]))
+
+
+def _choose(problem: _Problem, kept: Mask, report: Report) -> tuple[Mask, Array]:
+    """The fewest columns that do about as well as any, and their penalties."""
+    rows, weights = sample(problem.labels, problem.fitting(_CHOOSING_CELLS))
+    folds = 5 if len(rows) < 1000 else 3
+    training = folds_of(problem.labels[rows], folds) != np.arange(folds)[:, None]
+    if len(rows) < relevance.ENOUGH_CASES:
+        chances = np.zeros((folds + 1, len(kept)))
+    else:
+        # Each fold picks its own columns, or those that are lucky would seem to predict the held-out cases.
+        parts = [rows[mask] for mask in training]
+        by_fold = [problem.chances(part, [problem.count(c, part) for c in problem.columns]) for part in parts]
+        chances = np.array([problem.chances(rows, problem.counts), *by_fold]) * ~kept
+    shares = np.bincount(problem.labels) / len(problem.labels)
+    scale = min(1.0, 1.5 * float(entr(shares).sum()))
+    best: tuple[float, Mask, Array] | None = None
+    tried = None
+    for step, bar in enumerate(_BARS):
+        report(0.6 * step / len(_BARS), "cross-validating")
+        passed = (chances < bar) | (chances[0] == chances[0].min()) & (chances[0].min() >= bar)
+        if tried is not None and (passed[0] == tried).all():
+            continue
+        tried = passed[0]
+        validation = _Validation(problem, passed, rows, weights, training)
+        # The best penalties so far will do, unless the columns are much more numerous.
+        if best is None or tried.sum() > 1.2 * best[1].sum():
+            loss, penalties = validation.tune(_FIRST_PENALTIES if best is None else best[2], 0.002 * scale)
+        else:
+            loss, penalties = validation.loss(best[2], None)[0], best[2]
+        if best is None or loss < best[0] - 0.01 * scale:
+            best = loss, passed[0], penalties
+    assert best is not None
+    return best[1:]
+
+
+class _Validation:
+    """The held-out loss of some columns under any penalties. `passed` has a row for all cases, then one a fold."""
+
+    def __init__(self, problem: _Problem, passed: Mask, rows: Index, weights: Array, training: Mask) -> None:
+        used = np.flatnonzero(passed.any(axis=0))
+        columns = [problem.columns[position] for position in used]
+        basis = basis_of(columns, [problem.counts[position] for position in used], passed[0, used].tolist())
+        self._terms, self._training = basis.terms, training
+        self._usable = (passed[1:, used].T[basis.owners]) | (basis.owners < 0)[:, None]
+        # A penalty weighs against the number of cases, so a sample must not pose as all of them.
+        self._regression = problem.regression(columns, basis, rows, weights / weights.mean())
+
+    def loss(self, penalties: Array, start: Array | None) -> tuple[float, Array]:
+        regression = self._regression
+        coefficients = regression.fit(penalties[self._terms], self._training, self._usable, start, tolerance=3e-4)
+        losses = regression.outcomes.losses(regression.scores(coefficients))[0]
+        return float(losses[~self._training].mean()), coefficients
+
+    def tune(self, penalties: Array, worthwhile: float) -> tuple[float, Array]:
+        """Walk all the penalties, and then those of bends and steps, for as long as it pays."""
+        loss, coefficients = self.loss(penalties, None)
+        kinds = [[Term.PLAIN, Term.BEND, Term.STEP], [Term.BEND], [Term.STEP], [Term.PLAIN]]
+        present = [[term for term in kind if term in self._terms] for kind in kinds]
+        for terms in dict.fromkeys(tuple(kind) for kind in present if kind):
+            stride = 3.0 if Term.PLAIN in terms else 6.0
+            for factor in (1 / stride, stride):
+                before = loss
+                while True:
+                    trial = penalties.copy()
+                    trial[list(terms)] = np.clip(trial[list(terms)] * factor, _LEAST_PENALTY, _GREATEST_PENALTY)
+                    trial_loss, fitted = self.loss(trial, coefficients)
+                    # Weaker penalties must earn their place.
+                    if trial_loss > loss - (worthwhile if factor < 1 else worthwhile / 4):
+                        break
+                    loss, penalties, coefficients = trial_loss, trial, fitted
+                if loss < before:
+                    break
+        return loss, penalties

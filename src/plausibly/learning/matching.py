@@ -1,0 +1,123 @@
+"""Which conclusions of a base stand for which classes of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plausibly.arrays import Index
+from plausibly.engine import Plan
+from plausibly.errors import PlausiblyError
+from plausibly.language.vocabulary import Vocabulary, truth
+from plausibly.learning.cases import Cases
+from plausibly.learning.words import as_value
+from plausibly.model import value_text
+from plausibly.spelling import Names, did_you_mean, fold, listing, quoted
+
+
+@dataclass(frozen=True)
+class Match:
+    """Either one conclusion, which stands for the second of two classes, or one for each of the first classes."""
+
+    conclusions: list[str]
+    classes: list[str]
+    #: For each class of the table, its place in `classes`.
+    places: Index
+    #: Of two classes, the one that curves and calibration speak of.
+    positive: int = 1
+
+    @property
+    def unforeseen(self) -> list[str]:
+        """The classes for which the base has no conclusion."""
+        return self.classes[max(2, len(self.conclusions)) :]
+
+
+def match(plan: Plan, cases: Cases, positive: object = None, conclusion: str | None = None) -> Match:
+    chosen = None if positive is None else cases.chosen_class(positive)
+    words, found = _best_family(plan, cases)
+    if conclusion is not None:
+        if (name := Names(plan.conclusions).find(str(conclusion))) is None:
+            hint = did_you_mean(str(conclusion), plan.conclusions) or f" There are {listing(plan.conclusions)}."
+            raise PlausiblyError(f"There is no conclusion called {quoted(conclusion)}.{hint}")
+        named = next((place for place, own in found.items() if own == name), None)
+        return _one(cases, name, named if chosen is None else chosen)
+    if not found:
+        return _one(cases, _only_conclusion(plan, cases), chosen)
+
+    rest = {f"not {cases.classes[place]}" for place in found}
+    rivals = [
+        name
+        for name, word in words.items()
+        if name in found.values() or (word not in rest and (name in plan.goals or word != name))
+    ]
+    if chosen is None and len(rivals) == 1:
+        chosen = next(iter(found))
+    if chosen is not None and (len(rivals) != 2 or len(found) < len(cases.classes)):
+        if chosen not in found:
+            raise PlausiblyError(
+                f"No conclusion stands for {quoted(positive)}. The base concludes {listing(rivals)}: "
+                "name one of those with --positive."
+            )
+        return _one(cases, found[chosen], chosen)
+
+    labels = {name: cases.classes[place] for place, name in found.items()}
+    classes = [labels.get(name, words[name]) for name in rivals]
+    classes += [label for place, label in enumerate(cases.classes) if place not in found]
+    places = np.array([classes.index(label) for label in cases.classes])
+    chosen = _yes(cases) if chosen is None else chosen
+    return Match(rivals, classes, places, 1 if chosen is None else int(places[chosen]))
+
+
+def _best_family(plan: Plan, cases: Cases) -> tuple[dict[str, str], dict[int, str]]:
+    """Rival conclusions with the class that each names, and by class of the table, the conclusion that names it."""
+    families: dict[str, dict[str, str]] = {}
+    for name, subject in plan.subjects.items():
+        if subject != name:
+            variable, value = subject, name.removeprefix(f"{subject}=")
+        elif fold(name).startswith(f"{fold(cases.target)}="):
+            variable, value = cases.target, name.split("=", cases.target.count("=") + 1)[-1]
+        else:
+            variable, value = "", name
+        families.setdefault(variable, {})[name] = value
+
+    def found_in(words: dict[str, str]) -> dict[int, str]:
+        vocabulary, names = Vocabulary(map(as_value, words.values())), {word: name for name, word in words.items()}
+        values = {place: vocabulary.find(label) for place, label in enumerate(cases.classes)}
+        return {place: names[value_text(value)] for place, value in values.items() if value is not None}
+
+    def fitness(variable: str) -> tuple[bool, int, bool]:
+        found = found_in(families[variable])
+        is_target = bool(found) and fold(variable) == fold(cases.target)
+        return is_target, len(found), not set(found.values()).isdisjoint(plan.goals)
+
+    words = families[max(families, key=fitness)]
+    return words, found_in(words)
+
+
+def _only_conclusion(plan: Plan, cases: Cases) -> str:
+    if (name := Names(plan.conclusions).find(cases.target)) is not None:
+        return name
+    if len(plan.goals) == 1:
+        return plan.goals[0]
+    raise PlausiblyError(
+        f"The values of {quoted(cases.target)} ({listing(cases.classes)}) are not conclusions of the base "
+        f"({listing(plan.goals)}). Label the cases with those names, or name one conclusion with --conclusion."
+    )
+
+
+def _yes(cases: Cases) -> int | None:
+    found = [place for place, label in enumerate(cases.classes) if truth(label)]
+    return found[0] if len(found) == 1 else None
+
+
+def _one(cases: Cases, conclusion: str, positive: int | None) -> Match:
+    if positive is None and cases.is_yes_or_no:
+        positive = _yes(cases)
+    elif positive is None:
+        raise PlausiblyError(
+            f"Which value of {quoted(cases.target)} does the conclusion {quoted(conclusion)} stand for? "
+            f"Name it with --positive. The values are {listing(cases.classes)}."
+        )
+    label = "yes" if positive is None else cases.classes[positive]
+    others = [other for other in cases.classes if other != label]
+    places = np.array([other == label for other in cases.classes], np.intp)
+    return Match([conclusion], [others[0] if len(others) == 1 else f"not {label}", label], places)

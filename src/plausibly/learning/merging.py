@@ -1,0 +1,80 @@
+"""Joining neighbouring ranges whose weights are alike, so that a measurement keeps only a few."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from plausibly.arrays import Array
+from plausibly.learning.columns import Column, Ranges
+from plausibly.learning.logistic import Regression
+
+#: To get every column down to so many ranges: the log loss that may be given up, and at most what share of all
+#: that the fit has gained. The shorter the list already is, the less a reader gains by a shorter one.
+_PRICES = ((8, 0.018, 0.08), (5, 0.003, 0.02), (2, 0.0005, 0.005))
+
+
+class _Join(NamedTuple):
+    #: The greatest cost so far in its column, which keeps a column's joins in order.
+    rank: float
+    column: int
+    step: int
+    cost: float
+    cut: float
+    ranges: int
+
+
+def merge_ranges(columns: Sequence[Column], regression: Regression, coefficients: Array) -> list[tuple[Column, Array]]:
+    """Each column, coarser if it is a measurement, with its weights by level and score."""
+    outcomes = regression.outcomes
+    losses, chances = outcomes.losses(regression.scores(coefficients)[0])
+    gained = (outcomes.losses(regression.scores(0 * coefficients)[0])[0] - losses).sum() / outcomes.totals.sum()
+    # A score that is off by d costs about p(1 − p)d²/2. New cases are less sure than those that were fitted.
+    spread = chances * (1 - chances)
+    spread += 0.1 * spread.mean(axis=1, keepdims=True) + 0.001 * outcomes.hits.mean() / outcomes.totals.mean()
+    curvature = regression.design.T @ (spread * outcomes.totals / outcomes.totals.sum()).T + 1e-15
+    ends = np.cumsum([column.levels for column in columns])[:-1]
+    weights, curvatures = np.split(regression.weights(coefficients)[:, 0], ends), np.split(curvature, ends)
+
+    joins = sorted(
+        join
+        for position, column in enumerate(columns)
+        if isinstance(column, Ranges)
+        for join in _joins(position, column.cuts, weights[position], curvatures[position])
+    )
+    made: set[tuple[int, float]] = set()
+    for least, most, share in _PRICES:
+        room = min(most, share * max(gained, 0.02))
+        for join in joins:
+            if join.ranges > least and (join.column, join.cut) not in made:
+                if (room := room - join.cost) < 0:
+                    break
+                made.add((join.column, join.cut))
+
+    merged: list[tuple[Column, Array]] = []
+    for position, (column, weight, stiffness) in enumerate(zip(columns, weights, curvatures, strict=True)):
+        if isinstance(column, Ranges):
+            stays = np.array([(position, cut) not in made for cut in column.cuts])
+            starts = np.r_[0, np.flatnonzero(stays) + 1]
+            weight = np.add.reduceat(weight * stiffness, starts) / np.add.reduceat(stiffness, starts)
+            column = column.coarser(np.compress(stays, column.cuts).tolist())
+        merged.append((column, weight))
+    return merged
+
+
+def _joins(position: int, cuts: list[float], weights: Array, curvatures: Array) -> Iterator[_Join]:
+    """The joins of one column, cheapest first, down to two ranges."""
+    cuts, weights, curvatures, rank = list(cuts), weights.copy(), curvatures.copy(), 0.0
+    # Of two cuts that serve about as well, the one with fewer digits stays.
+    bias = [0.7 ** len(Decimal(repr(cut)).normalize().as_tuple().digits) for cut in cuts]
+    for step in range(len(cuts) - 1):
+        both = curvatures[:-1] + curvatures[1:]
+        costs = (curvatures[:-1] * curvatures[1:] / both * np.diff(weights, axis=0) ** 2).sum(axis=1) / 2
+        at = int((costs * bias).argmin())
+        rank = max(rank, float(costs[at]))
+        yield _Join(rank, position, step, float(costs[at]), cuts.pop(at), len(weights))
+        del bias[at]
+        weights[at] = (weights * curvatures)[at : at + 2].sum(axis=0) / both[at]
+        curvatures[at] = both[at]
+        weights, curvatures = np.delete(weights, at + 1, 0), np.delete(curvatures, at + 1, 0)

@@ -1,0 +1,140 @@
+"""A base set against labelled cases: what the engine gives for each, and how good that is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plausibly.arrays import Array, Index
+from plausibly.base import Base, load
+from plausibly.engine import Evaluation, Plan
+from plausibly.engine.batch import evaluate_columns, match_columns
+from plausibly.errors import Contradiction, PlausiblyError
+from plausibly.files import StrPath
+from plausibly.learning import measures
+from plausibly.learning.cases import Cases
+from plausibly.learning.matching import Match, match
+from plausibly.scoring.cells import encode_cells
+from plausibly.spelling import listing, quoted
+
+
+class Quality(NamedTuple):
+    """None stands for a measure that means nothing here: certainty factors, say, have no log loss."""
+
+    cases: int
+    accuracy: float
+    auc: float | None
+    brier: float | None
+    log_loss: float | None
+
+
+@dataclass(frozen=True)
+class Trial:
+    plan: Plan
+    match: Match
+    #: A row for each input, and a column for each case.
+    answers: Array
+    #: Each case's place in `match.classes`, and its row number.
+    labels: Index
+    numbers: NDArray[np.int64]
+    #: The inputs that are answered on the −5…5 scale.
+    scaled: frozenset[str]
+    notes: list[str]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.plan.method.low == 0
+
+    def take(self, rows: NDArray[Any]) -> "Trial":
+        return replace(self, answers=self.answers[:, rows], labels=self.labels[rows], numbers=self.numbers[rows])
+
+    def evaluate(self, visit: Callable[[slice, Evaluation], None], plan: Plan | None = None) -> None:
+        evaluate_columns(plan or self.plan, dict(enumerate(self.answers)), len(self), visit)
+
+    def values(self, plan: Plan | None = None) -> Array:
+        """A row for each of the matched conclusions. `plan` is the same base with other numbers."""
+        values = np.empty((len(self.match.conclusions), len(self)))
+        rows = [self.plan.rows[name] for name in self.match.conclusions]
+
+        def visit(block: slice, evaluation: Evaluation) -> None:
+            values[:, block] = evaluation.values[rows]
+
+        self.evaluate(visit, plan)
+        return values
+
+    def chances(self, values: Array) -> Array:
+        """Each class's share, where a certainty factor counts as (1 + CF) / 2. NaN for a contradictory case."""
+        low = self.plan.method.low
+        shares = (values - low) / (1 - low)
+        if len(values) == 1:
+            return np.vstack([1 - shares, shares])
+        shares += ~shares.any(axis=0)
+        return np.vstack([shares / shares.sum(axis=0), np.zeros((len(self.match.unforeseen), len(self)))])
+
+    def verdicts(self, values: Array) -> Index:
+        """The class that leads in each case. Of those that tie, the first."""
+        verdicts: Index = (self.chances(values) if len(values) == 1 else values).argmax(axis=0)
+        return verdicts
+
+    def losses(self, values: Array) -> Array:
+        """Each case's log loss, or for certainty factors its squared error. A contradiction is a certain mistake."""
+        right = np.nan_to_num(self.chances(values)[self.labels, np.arange(len(self))])
+        return measures.surprise(right) if self.gives_probabilities else (1 - right) ** 2
+
+    def quality(self, values: Array) -> Quality:
+        """Over the cases that have an answer."""
+        if (contradictory := np.isnan(values[0])).any():
+            if contradictory.all():
+                first = self.plan.evaluate(self.answers[:, :1]).contradiction()
+                raise Contradiction(f"No case has an answer. Row {self.numbers[0]}: {first}")
+            return self.take(~contradictory).quality(values[:, ~contradictory])
+        accuracy = float((self.verdicts(values) == self.labels).mean())
+        chances, truths = self.chances(values), self.labels == np.arange(len(self.match.classes))[:, None]
+        ranked = [self.match.positive] if len(truths) == 2 else range(len(truths))
+        areas = [
+            a for place in ranked if (a := measures.auc(chances[place], ~truths[place], truths[place])) is not None
+        ]
+        auc = float(np.mean(areas)) if areas else None
+        if not self.gives_probabilities:
+            return Quality(len(self), accuracy, auc, None, None)
+        brier = float(((chances - truths)[list(ranked)] ** 2).sum(axis=0).mean())
+        return Quality(len(self), accuracy, auc, brier, float(self.losses(values).mean()))
+
+
+def as_base(base: Base | StrPath) -> Base:
+    return base if isinstance(base, Base) else load(base)
+
+
+def trial_of(
+    plan: Plan, cases: Cases, positive: object = None, conclusion: str | None = None, unknown: Iterable[str] = ()
+) -> Trial:
+    return matched_trial(plan, cases, match(plan, cases, positive, conclusion), unknown)
+
+
+def matched_trial(plan: Plan, cases: Cases, matched: Match, unknown: Iterable[str] = ()) -> Trial:
+    """Read the cases as `score` would."""
+    notes = cases.notes
+    slots = match_columns(plan, cases.columns, unknown)
+    answers = np.full((len(plan.inputs), len(cases)), np.nan)
+    for header, slot in slots.items():
+        encoded = encode_cells(slot, cases.columns[header], cases.style)
+        answers[slot.row], refused, unlisted = encoded.column
+        if refused is not None:
+            first = int(refused.argmax())
+            raise PlausiblyError(f"{cases.where(first, header)}: {encoded.refusal(encoded.cell(first))}")
+        if unlisted is not None:
+            notes.append(slot.input.unlisted_note(encoded.cell(int(unlisted.argmax())), int(unlisted.sum())))
+    labels = matched.places[cases.labels]
+    if matched.unforeseen:
+        lost = np.count_nonzero(labels >= len(matched.conclusions))
+        notes.append(
+            f"The base has no conclusion for {listing(map(quoted, matched.unforeseen))}, "
+            f"so it is wrong on {lost:,} of the cases whatever its rules say."
+        )
+    scaled = frozenset(slot.input.name for slot in slots.values() if slot.form)
+    return Trial(plan, matched, answers, labels, cases.numbers, scaled, notes)

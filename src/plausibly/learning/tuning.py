@@ -1,0 +1,139 @@
+"""Tuning the strengths and priors of a base to labelled cases."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plausibly.arrays import Array
+from plausibly.base import Base, parse
+from plausibly.errors import PlausiblyError
+from plausibly.files import StrPath
+from plausibly.language import rewrite, write_number
+from plausibly.learning.cases import Cases, read_cases
+from plausibly.learning.descent import Descent, cost_of_a_step
+from plausibly.learning.joint import Report
+from plausibly.learning.knobs import knobs_of
+from plausibly.learning.sampling import folds_of
+from plausibly.learning.slopes import Board
+from plausibly.learning.trial import Quality, Trial, as_base, trial_of
+from plausibly.model import Span
+from plausibly.spelling import quoted
+
+#: The standard deviation of an expert's error in the log of any odds: two times in three, within a factor of 1.8.
+_DOUBT = 0.6
+_FOLDS = 5
+#: Where a step costs more than this, one fold is held out and not each in turn.
+_CHEAP_STEP = 60_000_000
+
+
+class Move(NamedTuple):
+    """A number that changed. `size` is the change in the log of the odds that it stands for."""
+
+    name: str
+    line: int
+    before: str
+    after: str
+    size: float
+
+
+class Tuned(Base):
+    """A base, with an account of how it was tuned."""
+
+    #: Largest first.
+    moves: list[Move]
+    #: On the same held-out cases: the expert's base, and one tuned without those cases.
+    before: Quality
+    after: Quality
+    notes: list[str]
+    cautions: list[str]
+
+
+def fit(
+    base: Base | StrPath,
+    data: Any,
+    target: str,
+    *,
+    positive: object = None,
+    conclusion: str | None = None,
+    unknown: Iterable[str] = (),
+    pin: Iterable[str] = (),
+    trust: float = 1.0,
+) -> Tuned:
+    """The same base, with its strengths and priors tuned to the column `target`. The arguments are as in `evaluate`.
+
+    `pin` names what must not move: a rule (`r1`), one number (`r1.LS`) or a probability (`P(flu)`).
+    With `trust` at 4, it takes four times as many cases to move a number as far.
+    """
+    return tune(as_base(base), read_cases(data, target), positive, conclusion, unknown, pin, trust)
+
+
+def tune(
+    base: Base,
+    cases: Cases,
+    positive: object,
+    conclusion: str | None,
+    unknown: Iterable[str],
+    pin: Iterable[str],
+    trust: float,
+    report: Report = lambda fraction, note: None,
+) -> Tuned:
+    if not 0 < trust < math.inf:
+        raise PlausiblyError(f"The trust must be a number above 0, not {quoted(trust)}. The default is 1.")
+    cases.require_two_classes()
+    trial = trial_of(base.plan, cases, positive, conclusion, unknown)
+    if np.count_nonzero(trial.labels < max(2, len(trial.match.conclusions))) < _FOLDS:
+        raise PlausiblyError(f"{cases.source} has too few cases: tuning and testing need at least {_FOLDS}.")
+    # What an answer on the −5…5 scale means depends on its prior.
+    if not (knobs := knobs_of(base.plan, pin, trial.scaled)):
+        raise PlausiblyError("Every number is pinned, so there is nothing to tune.")
+    board, firmness = Board(base.plan, knobs), trust / _DOUBT**2
+
+    fold = folds_of(trial.labels, _FOLDS)
+    tested = _FOLDS if cost_of_a_step(board, trial) < _CHEAP_STEP else 1
+    values = np.empty((len(trial.match.conclusions), len(trial)))
+    for turn in range(tested):
+        report(turn / (tested + 1), "testing on held-out cases")
+        position = Descent(board, trial.take(fold != turn), firmness).run(board.start)
+        values[:, fold == turn] = trial.take(fold == turn).values(_written(board, position)[0].plan)
+    report(tested / (tested + 1), "tuning to all cases")
+    written, moves = _written(board, Descent(board, trial, firmness).run(position))
+
+    tuned = Tuned(written.plan)
+    tuned.moves, tuned.notes = moves, list(trial.notes)
+    _compare(tuned, trial.take(fold < tested), values[:, fold < tested])
+    if _expectations_hold(base) and not _expectations_hold(tuned):
+        tuned.cautions.append("The EXPECT lines were written for the old numbers, and no longer hold. Update them.")
+    return tuned
+
+
+def _compare(tuned: Tuned, held_out: Trial, after: Array) -> None:
+    before = held_out.values()
+    tuned.before, tuned.after, tuned.cautions = held_out.quality(before), held_out.quality(after), []
+    if held_out.losses(after).mean() > held_out.losses(before).mean() + 1e-3:
+        tuned.cautions.append("Tuning did not help on held-out cases. Keep the original, or raise --trust.")
+    for when, quality in (("Before", tuned.before), ("After", tuned.after)):
+        if lost := len(held_out) - quality.cases:
+            tuned.notes.append(f"{when} tuning, {lost:,} of the held-out cases were contradictory, and not measured.")
+
+
+def _written(board: Board, position: Array) -> tuple[Base, list[Move]]:
+    source = board.plan.source
+    spellings: dict[Span, str] = {}
+    moves = []
+    for knob, part in board.parts():
+        sizes = np.abs(position[part] - knob.start).tolist()
+        for setting, text, size in zip(knob.settings, knob.texts(position[part]), sizes, strict=True):
+            if text is not None and float(text) != setting.value:
+                spellings |= {number.span: text for number in setting.written}
+                first = setting.written[0]
+                moves.append(Move(setting.name, source.line(first.span), write_number(first), text, size))
+    return parse(rewrite(source.text, spellings), source.name), sorted(moves, key=lambda move: -move.size)
+
+
+def _expectations_hold(base: Base) -> bool:
+    try:
+        return all(expectation.holds for expectation in base.run().expectations() or ())
+    except PlausiblyError:
+        return False

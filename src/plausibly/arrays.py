@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 Index = NDArray[np.intp]
 
 # Below this many cases the cost of a NumPy call outweighs that of reduceat's strided reads.
-_FEW_CASES = 8
+FEW_CASES = 8
 
 
 class Segments:
@@ -30,10 +30,15 @@ class Segments:
         """The rows of one group."""
         return slice(self._bounds[group], self._bounds[group + 1])
 
+    def ranks(self) -> list[Index]:
+        """The first row of every group, then the second of those that have one, and so on."""
+        sizes = np.diff(self._bounds)
+        return [self._starts[sizes > rank] + rank for rank in range(sizes.max())]
+
     def reduce(self, operation: np.ufunc, rows: Array, out: Array | None = None) -> Array:
         """One row for each group."""
         cases = rows.shape[1]
-        if cases < _FEW_CASES:
+        if cases < FEW_CASES:
             return operation.reduceat(rows, self._starts, 0, None, out)
         out = np.empty((len(self._starts), cases)) if out is None else out
         for groups, members, size in self._runs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from plausibly.files import StrPath, decode, read_bytes, write_text
 from plausibly.language.parser import MAX_SIZE
 from plausibly.problems import Problem, Source
 from plausibly.result import Result
+
+if TYPE_CHECKING:
+    from plausibly.advise import Consultation
 
 
 def read_rules(path: StrPath, encoding: str | None = None) -> str:
@@ -50,6 +53,9 @@ class Base:
     def __repr__(self) -> str:
         sizes = f"{len(self.plan.network.links)} rules, {len(self.inputs)} inputs, {len(self.conclusions)} conclusions"
         return f"<Base {self.plan.source.name!r}: {self.method}, {sizes}>"
+
+    def _repr_svg_(self) -> str:
+        return self.run(given=False).draw()
 
     @property
     def text(self) -> str:
@@ -96,6 +102,20 @@ class Base:
         if evaluation.contradictory[0]:
             raise Contradiction(evaluation.contradiction())
         return Result(evaluation, answers, given)
+
+    def consult(
+        self, answers: Mapping[str, object] | None = None, *, threshold: float | None = None, lang: str = "en"
+    ) -> "Consultation":
+        """Start asking questions, best first. With a `threshold` it stops once every goal is surely on one side."""
+        from plausibly.advise import Consultation
+
+        return Consultation(self.plan, answers or {}, threshold=threshold, lang=lang, outcome=Result)
+
+    def resume(self, path: StrPath) -> "Consultation":
+        """Go on with a saved consultation."""
+        from plausibly.advise import Consultation
+
+        return Consultation.resume(self.plan, path, outcome=Result)
 
     def score(
         self,

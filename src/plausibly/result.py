@@ -1,8 +1,14 @@
-"""What `Base.run` gives."""
+"""What `Base.run` gives. Explaining, advising and drawing are loaded only when they are asked for."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from plausibly import explain
-from plausibly.document import Document, html, render
+from plausibly.document import Document, Figure, html, render
 from plausibly.engine.outcome import Outcome
+
+if TYPE_CHECKING:
+    from plausibly.advise import Advice
 
 
 class Result(Outcome):
@@ -12,11 +18,28 @@ class Result(Outcome):
         return render(Document("", explain.summary(self))).rstrip()
 
     def _repr_html_(self) -> str:
-        return html.fragment(explain.summary(self))
+        return html.fragment([*explain.summary(self), Figure(self.draw())])
 
     def explain(self, lang: str = "en", format: str = "text", only: str | None = None) -> str:
         """The worked solution, in `en` or `zh`, as `text`, `markdown`, `latex` or `html`.
 
         `only` keeps to one conclusion and what it rests on.
         """
-        return render(explain.solution(self, lang, only), format)
+        return render(self.document(lang, only, drawn=format == "html"), format)
+
+    def document(self, lang: str = "en", only: str | None = None, drawn: bool = True) -> Document:
+        """The worked solution before it is rendered."""
+        solution = explain.solution(self, lang, only)
+        return replace(solution, blocks=[Figure(self.draw(only, lang)), *solution.blocks]) if drawn else solution
+
+    def draw(self, focus: str | None = None, lang: str = "en") -> str:
+        """The network with this case's values, as SVG; with `focus`, what leads to one conclusion."""
+        from plausibly.drawing import network_svg
+
+        return network_svg(self, focus=focus, lang=lang)
+
+    def advise(self, threshold: float | None = None) -> "Advice":
+        """What could still change, what to ask next, and what the result rests on."""
+        from plausibly.advise import Advice
+
+        return Advice(self, threshold)

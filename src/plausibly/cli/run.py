@@ -1,11 +1,14 @@
 """`plausibly run`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
 from plausibly.cli import options
-from plausibly.document import Document, significant
+from plausibly.cli.table_options import table_options
+from plausibly.document import Document, render, significant
+from plausibly.tables.layout import ReadOptions
 
 if TYPE_CHECKING:
     from plausibly.base import Base
@@ -18,18 +21,28 @@ if TYPE_CHECKING:
 @options.json_option
 @click.option("--explain", is_flag=True, help="Show the worked solution.")
 @click.option("--only", metavar="CONCLUSION", help="Explain one conclusion, and what it rests on.")
+@click.option("--advise", is_flag=True, help="Show what could still change, what to ask next, and what mattered.")
+@click.option("--threshold", type=float, help="Advise on whether each goal reaches this value.")
 @options.lang_option
 @options.format_option
-@options.encoding_option
+@click.option("--table", type=click.Path(), help="Take the case from a row of this table, not from GIVEN lines.")
+@click.option("--row", type=click.IntRange(1), metavar="N", help="That row, as a spreadsheet numbers it.")
+@click.option("--unknown", multiple=True, metavar="NAME", help="An input that the table has no column for.")
+@table_options
 def command(
     rules: str,
     answers: tuple[str, ...],
     as_json: bool,
     explain: bool,
     only: str | None,
+    advise: bool,
+    threshold: float | None,
     lang: str,
     format: str,
-    encoding: str | None,
+    table: str | None,
+    row: int | None,
+    unknown: tuple[str, ...],
+    reading: ReadOptions,
 ) -> None:
     """Work one case.
 
@@ -39,18 +52,35 @@ def command(
     from plausibly.base import load
     from plausibly.explain import summary
 
-    base = load(rules, encoding)
-    result = base.run(options.read_answers(answers, base.inputs))
-    explain = explain or only is not None
+    if (table is None) != (row is None) or (unknown and table is None):
+        raise click.UsageError("--table and --row go together, and --unknown needs them.")
+    base = load(rules, None if table else reading.encoding)
+    case = options.read_answers(answers, base.inputs)
+    if table and row:
+        case = _row_with(case, base, table, row, unknown, reading)
+    result = base.run(case, given=table is None)
+
+    advice = result.advise(threshold) if advise or threshold is not None else None
+    solution = result.document(lang, only, drawn=format == "html") if explain or only else None
     if as_json:
-        options.show_json(result.to_json() | ({"explanation": result.explain(lang, format, only)} if explain else {}))
-    elif explain:
-        click.echo(result.explain(lang, format, only), nl=False)
+        data = (result if advice is None else advice).to_json()
+        options.show_json(data | ({"explanation": render(solution, format)} if solution else {}))
     else:
-        options.show(Document("", summary(result, lang), lang), format)
+        document = solution or Document("", summary(result, lang), lang)
+        options.show(replace(document, blocks=[*document.blocks, *(advice.blocks(lang) if advice else [])]), format)
     _mention_warnings(base, result)
     if not _expectations_hold(result):
         raise SystemExit(1)
+
+
+def _row_with(
+    typed: dict[str, object], base: "Base", table: str, row: int, unknown: tuple[str, ...], reading: ReadOptions
+) -> dict[str, object]:
+    """A row's answers, with those on the command line in place of its own."""
+    from plausibly.scoring.rows import row_answers
+
+    replaced = tuple(slot.input.name for slot in base.plan.questionnaire.slots(typed))
+    return row_answers(base.plan, table, row, unknown + replaced, reading) | typed
 
 
 def _mention_warnings(base: "Base", result: "Result") -> None:
@@ -61,9 +91,7 @@ def _mention_warnings(base: "Base", result: "Result") -> None:
 
 
 def _expectations_hold(result: "Result") -> bool:
-    checked = result.expectations()
-    if checked is None:
-        return True
+    checked = result.expectations() or []
     for line in checked:
         if not line.holds:
             options.tell(f"EXPECT {line.conclusion} = {line.expected} fails: it is {significant(line.value, 10)}.")

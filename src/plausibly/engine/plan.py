@@ -14,9 +14,6 @@ from plausibly.methods.interface import Effects, Method, Stage, Work
 from plausibly.model import Given, Premise, Span
 from plausibly.problems import Source
 
-#: Numbers in the matrix of one block: enough to outweigh a NumPy call's cost, few enough to stay in cache.
-_BLOCK_CELLS = 1 << 19
-
 
 class Plan:
     """Immutable, and safe to evaluate from several threads. The base must have passed its checks."""
@@ -44,7 +41,7 @@ class Plan:
         stacked = {output: row for row, output in enumerate(self.places)}
         self.file_order = np.array([stacked[output] for output in self.conclusions], dtype=np.intp)
         #: How many cases to evaluate at once.
-        self.block_size = max(64, min(1 << 14, _BLOCK_CELLS // (self.wiring.height + len(network.links))))
+        self.block_size = max(64, min(1 << 14, method.block_cells // (self.wiring.height + len(network.links))))
 
     @cached_property
     def given(self) -> dict[str, str]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plausibly.arrays import Array, Mask, Segments, column
+from plausibly.arrays import FEW_CASES, Array, Index, Mask, Segments, column
 from plausibly.methods.interface import (
+    LOG_RANGE,
     ROUNDING,
     SHARP,
     SHORTFALL,
@@ -153,16 +154,16 @@ class Trace:
     value: float
 
 
-class CertaintyStage(Stage[Array]):
-    """The state is ln(1 − MB) for each conclusion, stacked on ln(1 − MD)."""
+class CertaintyStage(Stage[Array | None]):
+    """The state is ln(1 − MB) for each conclusion, stacked on ln(1 − MD); None where no logarithm was needed."""
 
     def __init__(self, method: CertaintyFactors, names: list[str], wires: Wires) -> None:
         self._method = method
         self.outputs = names
         self.atoms = [Proposition(name) for name in names]
         groups = self._groups()
-        self._places = np.array(sorted(groups, key=lambda place: len(groups[place])), dtype=np.intp)
-        self._group_at = {int(place): group for group, place in enumerate(self._places)}
+        self.places = np.array(sorted(groups, key=lambda place: len(groups[place])), dtype=np.intp)
+        self._group_at = {int(place): group for group, place in enumerate(self.places)}
         self.segments = Segments([len(groups[place]) for place in self._group_at])
         self.terms = [term for place in self._group_at for term in groups[place]]
 
@@ -172,9 +173,12 @@ class CertaintyStage(Stage[Array]):
         self._barred = bool(self._bar.any())
         self._loss = -column([term.strength for term in self.terms])
         sharp = wires.chained and bool(np.any(1 + self._loss < SHARP))
-        self._shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
+        self.shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
         self._gather = np.minimum if method.combination == "max" else np.add
         self._divided = method.combination == "emycin"
+        least = self.segments.reduce(np.add, np.log(np.maximum(1 + self._loss, 1e-16))).min()
+        in_range = not sharp and method.combination != "max" and least > -LOG_RANGE
+        self._ranks = self.segments.ranks() if in_range else None
 
     def _groups(self) -> dict[int, list[Term]]:
         """The terms behind each row of the state."""
@@ -189,7 +193,7 @@ class CertaintyStage(Stage[Array]):
                     groups.setdefault(side * len(self.outputs) + output, []).append(Term(link, side, sides[side]))
         return groups
 
-    def _losses(self, rows: Array, terms: slice = slice(None)) -> Array:
+    def _losses(self, rows: Array, terms: slice | Index = slice(None)) -> Array:
         """Minus each contribution: e × strength where the rule fires."""
         degree = rows.take(self.premise_rows[terms], 0)
         if self._barred:
@@ -202,18 +206,18 @@ class CertaintyStage(Stage[Array]):
     def log_doubts(self, rows: Array) -> Array:
         """ln(1 − contribution) for each term."""
         losses = self._losses(rows)
-        if self._shortfall_rows is None:
+        if self.shortfall_rows is None:
             return np.log1p(losses, out=losses)
-        doubt = 1 + self._loss - self._loss * rows.take(self._shortfall_rows, 0)
+        doubt = 1 + self._loss - self._loss * rows.take(self.shortfall_rows, 0)
         return np.where(losses < -0.5, np.log(doubt), np.log1p(losses))
 
     def gathered(self, rows: Array) -> Array:
         """The state for some premises."""
         state = np.zeros((2 * len(self.outputs), rows.shape[1]))
-        state[self._places] = self.segments.reduce(self._gather, self.log_doubts(rows))
+        state[self.places] = self.segments.reduce(self._gather, self.log_doubts(rows))
         return state
 
-    def conclude(self, rows: Array, state: Array) -> Work[Array]:
+    def conclude(self, rows: Array, state: Array) -> Work[Array | None]:
         belief, disbelief = state[: len(self.outputs)], state[len(self.outputs) :]
         # ln((1 − MD)/(1 − MB)); NaN where both are certain, and 0 where only rounding tells them apart.
         lead = disbelief - belief
@@ -224,21 +228,51 @@ class CertaintyStage(Stage[Array]):
             value *= np.exp(np.maximum(belief, disbelief))
         return Work(rows, value, state)
 
-    def work(self, rows: Array) -> Work[Array]:
+    def work(self, rows: Array) -> Work[Array | None]:
+        if self._ranks and rows.shape[1] >= FEW_CASES:
+            return Work(rows, self._in_products(rows, self._ranks), None)
         return self.conclude(rows, self.gathered(rows))
 
-    def signal(self, work: Work[Array], view: View) -> Array:
+    def _in_products(self, rows: Array, ranks: list[Index]) -> Array:
+        """The values of `conclude` at a third of the cost, where no product can underflow."""
+        lost = self._losses(rows, ranks[0])
+        doubt = 1 + lost
+        for terms in ranks[1:]:
+            step = self._losses(rows, terms)
+            step *= doubt[-len(terms) :]
+            lost[-len(terms) :] += step
+            doubt[-len(terms) :] += step
+        shape = (2 * len(self.outputs), rows.shape[1])
+        sides, doubts = np.zeros(shape), np.ones(shape)
+        sides[self.places], doubts[self.places] = lost, doubt
+        (belief, disbelief), (unbelieved, undisbelieved) = (
+            sides.reshape(2, -1, shape[1]),
+            doubts.reshape(2, -1, shape[1]),
+        )
+        # MB·(1 − MD) − MD·(1 − MB) is MB − MD, and keeps its digits when both are near 0 or both near 1.
+        belief *= undisbelieved
+        disbelief *= unbelieved
+        lead: Array = disbelief - belief
+        lead *= np.abs(lead) >= belief * -ROUNDING
+        room = np.maximum(unbelieved, undisbelieved, out=unbelieved)
+        lead /= room if self._divided else room > 0
+        return np.add(lead, 0.0, out=lead)
+
+    def _state(self, work: Work[Array | None]) -> Array:
+        return self.gathered(work.rows) if work.state is None else work.state
+
+    def signal(self, work: Work[Array | None], view: View) -> Array:
         degree = -work.value if view.negated else work.value
         if not view.shortfall:
             return degree
-        own, other = np.split(work.state, 2)[:: -1 if view.negated else 1]
+        own, other = np.split(self._state(work), 2)[:: -1 if view.negated else 1]
         exact = np.exp(own - other) if self._divided else np.exp(own) - np.expm1(other)
         return np.where(degree > 0.5, np.maximum(exact, TINY * np.isfinite(own)), 1 - degree)
 
-    def detail(self, work: Work[Array], field: str) -> Array:
-        return 0.0 - np.expm1(np.split(work.state, 2)[self._method.details.index(field)])
+    def detail(self, work: Work[Array | None], field: str) -> Array:
+        return 0.0 - np.expm1(np.split(self._state(work), 2)[self._method.details.index(field)])
 
-    def _by_link(self, work: Work[Array], output: int) -> tuple[list[Link], Array, Array, Mask]:
+    def _by_link(self, work: Work[Array | None], output: int) -> tuple[list[Link], Array, Array, Mask]:
         """The links to a conclusion, their premises, their contributions by side, and whether they fired."""
         links = self._method.network.links_to[self.outputs[output]]
         position = {link.label: i for i, link in enumerate(links)}
@@ -254,11 +288,11 @@ class CertaintyStage(Stage[Array]):
                         contributions[term.side, position[term.link.label]] -= loss
         return links, degrees, contributions, degrees > column([self._method.bar(link) for link in links])
 
-    def effects(self, work: Work[Array], output: int) -> Effects:
+    def effects(self, work: Work[Array | None], output: int) -> Effects:
         links, _, (belief, disbelief), fired = self._by_link(work, output)
         return Effects(links, belief - disbelief, fired)
 
-    def clash(self, work: Work[Array], output: int, case: int) -> str:
+    def clash(self, work: Work[Array | None], output: int, case: int) -> str:
         certain = np.isinf(self.log_doubts(work.rows)[:, case])
 
         def named(place: int) -> str:
@@ -269,11 +303,11 @@ class CertaintyStage(Stage[Array]):
         refuting = named(len(self.outputs) + output)
         return f"{quoted(self.outputs[output])} is certain by {named(output)} and impossible by {refuting}"
 
-    def trace(self, work: Work[Array], output: int, case: int) -> Trace:
+    def trace(self, work: Work[Array | None], output: int, case: int) -> Trace:
         links, degrees, (belief, disbelief), fired = self._by_link(work, output)
         columns = (numbers[:, case].tolist() for numbers in (degrees, fired, belief, disbelief))
         rules = [RuleTrace(*row) for row in zip(links, *columns, strict=True)]
-        logs = work.state[output :: len(self.outputs), case]
+        logs = self._state(work)[output :: len(self.outputs), case]
         mb, md = (0.0 - np.expm1(logs)).tolist()
         start, value = self._method.prior(self.outputs[output]), float(work.value[output, case])
         return Trace(start, rules, mb, md, (float(logs[0]), float(logs[1])), value)

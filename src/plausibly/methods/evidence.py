@@ -81,6 +81,8 @@ class DempsterShafer(Method):
     forms = ("CF", "CER", "F")
     details = ("bel", "pl", "conflict")
     scored_details = ("bel", "pl")
+    # Its calls are for each conclusion, not for each level.
+    block_cells = 1 << 22
 
     @cached_property
     def frames(self) -> dict[str, Frame]:
@@ -231,7 +233,7 @@ class MassStage(Stage[list[Belief]]):
                 premises.append(link.premise)
         self.premise_rows = wires.rows(premises)
         sharp = wires.chained and any(np.any(s.slack < SHARP) for sources in self.sources for s in sources)
-        self._shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
+        self.shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
 
     @staticmethod
     def _meaning(frame: Frame, atom: Atom) -> int:
@@ -252,7 +254,7 @@ class MassStage(Stage[list[Belief]]):
     def masses(self, rows: Array, source: Source) -> Array:
         """e·c on each of a rule's sets, and the rest on the frame."""
         degree = rows[self.premise_rows[source.position]]
-        exact = self._shortfall_rows
+        exact = self.shortfall_rows
         masses = np.empty((len(source.sets), len(degree)))
         np.multiply(source.factors, degree, out=masses[:-1])
         np.multiply(source.slack, degree, out=masses[-1])

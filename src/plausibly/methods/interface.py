@@ -21,6 +21,8 @@ State = TypeVar("State")
 SHARP = 1e-5
 #: The least shortfall of finite evidence, so that underflow never makes it certain.
 TINY = 1e-290
+#: Products whose logarithm stays within this are safe from overflow and underflow.
+LOG_RANGE = 600
 #: What a sum of written numbers may be off by, from rounding to binary alone.
 ROUNDING = 1e-14
 
@@ -122,6 +124,8 @@ class Method(ABC):
     #: The numbers that a conclusion reports beside its value, and those of them that a scored table gets.
     details: ClassVar[tuple[str, ...]] = ()
     scored_details: ClassVar[tuple[str, ...]] = ()
+    #: Numbers in the matrix of one block: enough to outweigh the cost of a call, few enough to stay in cache.
+    block_cells: ClassVar[int] = 1 << 19
 
     def __init__(self, network: Network, changes: Mapping[Span, float | Array] | None = None) -> None:
         self.network = network

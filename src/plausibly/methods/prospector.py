@@ -11,6 +11,7 @@ import numpy as np
 from plausibly.arrays import Array, Segments, column
 from plausibly.language import write_name, write_number, write_premise
 from plausibly.methods.interface import (
+    LOG_RANGE,
     SHARP,
     SHORTFALL,
     TINY,
@@ -220,9 +221,14 @@ class Trace:
     value: float
 
 
-class OddsStage(Stage[tuple[Array, Array]]):
-    """The state is each conclusion's summed log factor, and P(¬H|S)."""
+class Odds(NamedTuple):
+    """P(¬H|S), and the summed log factor unless the plain product could be taken."""
 
+    against: Array
+    log_factor: Array | None
+
+
+class OddsStage(Stage[Odds]):
     def __init__(self, method: Prospector, names: list[str], wires: Wires) -> None:
         self.outputs = names
         self.atoms = [Proposition(name) for name in names]
@@ -237,48 +243,59 @@ class OddsStage(Stage[tuple[Array, Array]]):
             column([method.premise_prior(p) for p in premises]),
             self.prior.repeat(sizes, axis=0),
         )
-        present = _lift(column([method.number(ratios(link).ls) for link in self.links]), prior)
-        absent = _lift(column([method.number(ratios(link).ln) for link in self.links]), prior)
+        ls, ln = (column([method.number(getattr(ratios(link), side)) for link in self.links]) for side in ("ls", "ln"))
+        present, absent = _lift(ls, prior), _lift(ln, prior)
+        reach = self.segments.reduce(np.add, np.maximum(np.abs(np.log(ls)), np.abs(np.log(ln))))
+        self._in_range = bool((reach - np.log(self.prior)).max() < LOG_RANGE)
         self.lines = Lines(
             evidence, 1 - evidence, *(x * evidence for x in present), *(x * (1 - evidence) for x in absent)
         )
         self.premise_rows = wires.rows(premises)
         sharp = wires.chained and bool(np.any(np.minimum(*present) < SHARP))
-        self._shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
+        self.shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
 
     def _read(self, rows: Array, rules: slice | None = None) -> tuple[Array, Array]:
         lines, rules = (self.lines, slice(None)) if rules is None else (self.lines.of(rules), rules)
         degree = rows.take(self.premise_rows[rules], 0)
-        exact = self._shortfall_rows
+        exact = self.shortfall_rows
         return lines.read(degree, 1 - degree if exact is None else rows.take(exact[rules], 0))
 
-    def log_factors(self, rows: Array, rules: slice | None = None) -> Array:
-        """ln(O(H|S)/O(H)) for each rule."""
+    def _factors(self, rows: Array, rules: slice | None = None) -> Array:
+        """O(H|S)/O(H) for each rule."""
         support, doubt = self._read(rows, rules)
-        support /= doubt
-        return np.log(support, out=support)
+        return np.divide(support, doubt, out=support)
 
-    def conclude(self, rows: Array, total: Array) -> Work[tuple[Array, Array]]:
-        """The posteriors from summed log factors. A sum of 0 returns the prior to the last bit, as a chain needs."""
-        support = np.exp(np.minimum(total, 0)) * self.prior
+    def log_factors(self, rows: Array, rules: slice | None = None) -> Array:
+        return np.log(self._factors(rows, rules))
+
+    def conclude(self, rows: Array, total: Array) -> Work[Odds]:
+        """The posteriors from summed log factors."""
         doubt = np.exp(np.minimum(-total, 0)) * self._prior_against
-        whole = support + doubt
-        return Work(rows, support / whole, (total, doubt / whole))
+        return self._posterior(rows, np.exp(np.minimum(total, 0)), doubt, total)
 
-    def work(self, rows: Array) -> Work[tuple[Array, Array]]:
+    def _posterior(self, rows: Array, factor: Array, doubt: Array, total: Array | None) -> Work[Odds]:
+        # A factor of 1 returns the prior to the last bit. A steep chain would magnify any less.
+        support = factor * self.prior
+        whole = support + doubt
+        return Work(rows, np.divide(support, whole, out=support), Odds(np.divide(doubt, whole, out=whole), total))
+
+    def work(self, rows: Array) -> Work[Odds]:
+        if self._in_range:
+            product = self.segments.reduce(np.multiply, self._factors(rows))
+            return self._posterior(rows, product, self._prior_against, None)
         return self.conclude(rows, self.segments.reduce(np.add, self.log_factors(rows)))
 
-    def signal(self, work: Work[tuple[Array, Array]], view: View) -> Array:
-        total, against = work.state
+    def signal(self, work: Work[Odds], view: View) -> Array:
+        against, total = work.state
         degree = against if view.negated != view.shortfall else work.value
-        return degree if degree.min() > TINY else np.maximum(degree, TINY * np.isfinite(total))
+        return degree if total is None else np.maximum(degree, TINY * np.isfinite(total))
 
-    def effects(self, work: Work[tuple[Array, Array]], output: int) -> Effects:
+    def effects(self, work: Work[Odds], output: int) -> Effects:
         rules = self.segments.rows(output)
         effect = self.log_factors(work.rows, rules)
         return Effects(self.links[rules], effect, effect != 0)
 
-    def clash(self, work: Work[tuple[Array, Array]], output: int, case: int) -> str:
+    def clash(self, work: Work[Odds], output: int, case: int) -> str:
         links, effect, _ = self.effects(work, output)
         proving, refuting = (
             listing(links[i].label for i in np.flatnonzero(effect[:, case] == end).tolist())
@@ -286,7 +303,7 @@ class OddsStage(Stage[tuple[Array, Array]]):
         )
         return f"{quoted(self.outputs[output])} is certain by {proving} and impossible by {refuting}"
 
-    def trace(self, work: Work[tuple[Array, Array]], output: int, case: int) -> Trace:
+    def trace(self, work: Work[Odds], output: int, case: int) -> Trace:
         rules, prior = self.segments.rows(output), float(self.prior[output, 0])
         lines, prior_odds = self.lines.of(rules), prior / (1 - prior)
         support, doubt = (side[:, case] for side in self._read(work.rows, rules))
@@ -301,4 +318,4 @@ class OddsStage(Stage[tuple[Array, Array]]):
         )
         table = np.transpose(numbers).tolist()
         steps = [RuleTrace(link, *row) for link, row in zip(self.links[rules], table, strict=True)]
-        return Trace(prior, prior_odds, steps, float(work.state[0][output, case]), float(work.value[output, case]))
+        return Trace(prior, prior_odds, steps, float(np.log(support / doubt).sum()), float(work.value[output, case]))

@@ -50,9 +50,10 @@ class Cluster:
     def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
 
+        patience = 1
         while True:
             try:
-                return future.result(timeout=1)
+                return future.result(timeout=patience)
             except KilledWorker:
                 raise PlausiblyError(
                     "One part of the job ended every worker that tried it. Give the workers more memory."
@@ -60,6 +61,8 @@ class Cluster:
             except TimeoutError:
                 if future.status == "error":
                     raise
+                # A finished result may be large, and each new try fetches it from its start.
+                patience *= 2 if future.status == "finished" else 1
                 self._wait_for_threads()
 
     def _wait_for_threads(self) -> int:

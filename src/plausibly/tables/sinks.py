@@ -106,7 +106,10 @@ def parquet_sink(path: Path, columns: Columns) -> Iterator[Write]:
 
     rows = register_io_source(frames, schema=columns.schema)
     with ThreadPoolExecutor(1) as pool:
-        sinking = pool.submit(rows.sink_parquet, path, row_group_size=rows_in_a_block(len(columns.schema) // 2))
+        # Zstandard takes three times as long over full-precision floats, to save a tenth of the bytes.
+        sinking = pool.submit(
+            rows.sink_parquet, path, compression="snappy", row_group_size=rows_in_a_block(len(columns.schema) // 2)
+        )
 
         def hand_over(frame: pl.DataFrame | None) -> None:
             while not sinking.done():

@@ -11,9 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError, FileSizeError
-
 from plausibly.errors import PlausiblyError
 from plausibly.tables.blocks import Block
 from plausibly.tables.sinks import Columns, Write
@@ -53,6 +50,9 @@ def xlsx_sink(path: Path, columns: Columns) -> Iterator[Write]:
 
 
 def _write_book(path: Path, columns: Columns, blocks: Iterable[Block]) -> None:
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError, FileSizeError
+
     book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     sheet = _Sheet(book)
     try:

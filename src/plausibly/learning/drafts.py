@@ -34,8 +34,6 @@ from plausibly.spelling import listing
 Line = tuple[Statement, str]
 """A statement and its comment."""
 
-#: No one test multiplies the odds by more than e to this power, so that rounding never makes it certain.
-_STRONGEST = 12.0
 _FITTED_DIGITS, _COUNTED_DIGITS = 3, 6
 
 
@@ -47,6 +45,8 @@ class Draft(ABC):
 
     #: Whether one conclusion, the positive class, is enough for two classes. With more, each stands alone.
     one_by_one: ClassVar[bool] = False
+    #: No one test multiplies the odds by more than e to this power, so that rounding never makes it certain.
+    strongest: ClassVar[float] = 100.0
     #: What to tell a reader of fitted strengths.
     remark: ClassVar[str] = ""
 
@@ -75,7 +75,7 @@ class Draft(ABC):
         """Weights with a column for every class, the best at 0."""
         every = np.zeros((len(weights), len(self.classes)))
         every[:, self.scored] = weights
-        relative: Array = np.maximum(every - every.max(axis=1, keepdims=True), -_STRONGEST)
+        relative: Array = np.maximum(every - every.max(axis=1, keepdims=True), -self.strongest)
         return relative
 
     def _number(self, value: float, digits: int | None = None) -> Number:
@@ -142,7 +142,7 @@ class ProspectorDraft(_OneByOne):
             if weights is None:
                 logs = log_ratios(counts[:, place], counts.sum(axis=1) - counts[:, place])
             else:
-                logs = np.clip(weights[:, score], -_STRONGEST, _STRONGEST)
+                logs = np.clip(weights[:, score], -self.strongest, self.strongest)
             ratios = [self._number(ratio) for ratio in np.exp(logs)]
             if len(tests) == 2 and logs[0] * logs[1] <= 0:
                 comment = (
@@ -157,10 +157,11 @@ class ProspectorDraft(_OneByOne):
 class CertaintyDraft(_OneByOne):
     """Heckerman's reading: a factor λ on the odds is CF = 1 − 1/λ, or λ − 1 below 1. They then combine as odds do."""
 
+    strongest = 28.0
     remark = "A conclusion is above 0 where it is more likely than not."
 
     def _factor(self, log_ratio: float) -> Number:
-        return self._number(math.copysign(math.expm1(-min(abs(log_ratio), _STRONGEST)), log_ratio))
+        return self._number(math.copysign(math.expm1(-min(abs(log_ratio), self.strongest)), log_ratio))
 
     def opening(self) -> Iterator[Line]:
         for place, name in self.names.items() if not self.classical else ():
@@ -180,6 +181,8 @@ class CertaintyDraft(_OneByOne):
 
 class MassDraft(Draft):
     """Dempster's rule multiplies plausibilities, so each rule makes them proportional to its fitted factors."""
+
+    strongest = 25.0
 
     def _names(self, inputs: set[str], positive: int) -> dict[int, str]:
         return self._tests()

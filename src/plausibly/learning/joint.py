@@ -23,8 +23,15 @@ FITTING_CELLS = 60_000_000
 #: How unlikely a column's link to the classes must be to arise by chance, from the strictest bar to none.
 _BARS = (0.002, 0.05, np.inf)
 #: By `Term`.
-_FIRST_PENALTIES = np.array([1.0, 9.0, 9.0, 0.001])
+_FIRST_PENALTIES = np.array([1.0, 100.0, 1.0, 0.001])
 _LEAST_PENALTY, _GREATEST_PENALTY = 0.03, 3000.0
+#: In turn: the kind whose penalty is walked, by which factors, and how many standard errors a gain must exceed.
+_WALKS = (
+    (Term.PLAIN, (1 / 3, 3), 0.5),
+    (Term.BEND, (1 / 10,), 1.5),
+    (Term.STEP, (1 / 5, 5), 1.0),
+    (Term.PLAIN, (3, 1 / 3), 0.5),
+)
 
 
 class Scoring(NamedTuple):
@@ -114,11 +121,11 @@ def _choose(problem: _Problem, kept: Mask, report: Report) -> tuple[Mask, Array]
         validation = _Validation(problem, passed, rows, weights, training)
         # The best penalties so far will do, unless the columns are much more numerous.
         if best is None or tried.sum() > 1.2 * best[1].sum():
-            loss, penalties = validation.tune(_FIRST_PENALTIES if best is None else best[2], 0.002 * scale)
+            losses, penalties = validation.tune(_FIRST_PENALTIES if best is None else best[2], 0.001 * scale)
         else:
-            loss, penalties = validation.loss(best[2], None)[0], best[2]
-        if best is None or loss < best[0] - 0.01 * scale:
-            best = loss, passed[0], penalties
+            losses, penalties = validation.losses(best[2])[0], best[2]
+        if best is None or losses.mean() < best[0] - 0.005 * scale:
+            best = float(losses.mean()), passed[0], penalties
     assert best is not None
     return best[1:]
 
@@ -135,29 +142,25 @@ class _Validation:
         # A penalty weighs against the number of cases, so a sample must not pose as all of them.
         self._regression = problem.regression(columns, basis, rows, weights / weights.mean())
 
-    def loss(self, penalties: Array, start: Array | None) -> tuple[float, Array]:
+    def losses(self, penalties: Array, start: Array | None = None) -> tuple[Array, Array]:
+        """Each case's loss when it was held out, and the coefficients."""
         regression = self._regression
         coefficients = regression.fit(penalties[self._terms], self._training, self._usable, start, tolerance=3e-4)
-        losses = regression.outcomes.losses(regression.scores(coefficients))[0]
-        return float(losses[~self._training].mean()), coefficients
+        return regression.outcomes.losses(regression.scores(coefficients))[0][~self._training], coefficients
 
-    def tune(self, penalties: Array, worthwhile: float) -> tuple[float, Array]:
-        """Walk all the penalties, and then those of bends and steps, for as long as it pays."""
-        loss, coefficients = self.loss(penalties, None)
-        kinds = [[Term.PLAIN, Term.BEND, Term.STEP], [Term.BEND], [Term.STEP], [Term.PLAIN]]
-        present = [[term for term in kind if term in self._terms] for kind in kinds]
-        for terms in dict.fromkeys(tuple(kind) for kind in present if kind):
-            stride = 3.0 if Term.PLAIN in terms else 6.0
-            for factor in (1 / stride, stride):
-                before = loss
-                while True:
-                    trial = penalties.copy()
-                    trial[list(terms)] = np.clip(trial[list(terms)] * factor, _LEAST_PENALTY, _GREATEST_PENALTY)
-                    trial_loss, fitted = self.loss(trial, coefficients)
-                    # Weaker penalties must earn their place.
-                    if trial_loss > loss - (worthwhile if factor < 1 else worthwhile / 4):
+    def tune(self, penalties: Array, worthwhile: float) -> tuple[Array, Array]:
+        """Walk each kind's penalty for as long as it pays. Gives the losses and the penalties."""
+        losses, coefficients = self.losses(penalties)
+        for term, factors, errors in (walk for walk in _WALKS if walk[0] in self._terms):
+            before = penalties
+            for factor in factors:
+                while _LEAST_PENALTY < penalties[term] * factor < _GREATEST_PENALTY:
+                    trial = penalties * np.where(np.arange(len(Term)) == term, factor, 1)
+                    trial_losses, fitted = self.losses(trial, coefficients)
+                    gains = losses - trial_losses
+                    if gains.mean() < max(worthwhile, errors * gains.std() / np.sqrt(len(gains))):
                         break
-                    loss, penalties, coefficients = trial_loss, trial, fitted
-                if loss < before:
+                    losses, penalties, coefficients = trial_losses, trial, fitted
+                if penalties is not before:
                     break
-        return loss, penalties
+        return losses, penalties

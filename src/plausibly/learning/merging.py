@@ -10,9 +10,9 @@ from plausibly.arrays import Array
 from plausibly.learning.columns import Column, Ranges
 from plausibly.learning.logistic import Regression
 
-#: To get every column down to so many ranges: the log loss that may be given up, and at most what share of all
-#: that the fit has gained. The shorter the list already is, the less a reader gains by a shorter one.
-_PRICES = ((8, 0.018, 0.08), (5, 0.003, 0.02), (2, 0.0005, 0.005))
+#: To get every column down to so many ranges: the log loss that may be given up, and at most what share of what
+#: the fit has gained or has left. The shorter the list already is, the less a reader gains by a shorter one.
+_PRICES = ((8, 0.014, 0.06), (5, 0.002, 0.02), (2, 0.0005, 0.005))
 
 
 class _Join(NamedTuple):
@@ -29,7 +29,8 @@ def merge_ranges(columns: Sequence[Column], regression: Regression, coefficients
     """Each column, coarser if it is a measurement, with its weights by level and score."""
     outcomes = regression.outcomes
     losses, chances = outcomes.losses(regression.scores(coefficients)[0])
-    gained = (outcomes.losses(regression.scores(0 * coefficients)[0])[0] - losses).sum() / outcomes.totals.sum()
+    remaining = losses.sum() / outcomes.totals.sum()
+    gained = outcomes.losses(regression.scores(0 * coefficients)[0])[0].sum() / outcomes.totals.sum() - remaining
     # A score that is off by d costs about p(1 − p)d²/2. New cases are less sure than those that were fitted.
     spread = chances * (1 - chances)
     spread += 0.1 * spread.mean(axis=1, keepdims=True) + 0.001 * outcomes.hits.mean() / outcomes.totals.mean()
@@ -45,7 +46,7 @@ def merge_ranges(columns: Sequence[Column], regression: Regression, coefficients
     )
     made: set[tuple[int, float]] = set()
     for least, most, share in _PRICES:
-        room = min(most, share * max(gained, 0.02))
+        room = min(most, share * max(min(gained, remaining), 0.03))
         for join in joins:
             if join.ranges > least and (join.column, join.cut) not in made:
                 if (room := room - join.cost) < 0:

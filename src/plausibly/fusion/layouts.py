@@ -18,7 +18,8 @@ from plausibly.tables.numbers import is_percentage
 TOLERANCE = 0.001 + 1e-12
 """How far from 1 a total of rounded masses may be."""
 
-_NUMBERED_SOURCE = re.compile(r"(m|source|sensor|expert|evidence|bba|bpa|传感器|证据|专家)[ _]?[0-9₀-₉]+(\(.?\))?")
+_TRUST = ("weight", "reliability")
+_NUMBERED_SOURCE = re.compile(r"(m|source|sensor|expert|evidence|bba|bpa|传感器|证据|专家)[ _]?[0-9₀-₉]+(\([·•.*]?\))?")
 
 
 class Cell(NamedTuple):
@@ -52,7 +53,8 @@ def list_sources(grid: Grid, columns: Columns, notes: Notes) -> list[Listed]:
     source_stated = "source" in named
     if not numbers:
         raise PlausiblyError(f"{grid.source} has no column of masses. A header such as 'source, A, B, Θ' is needed.")
-    mass_columns = numbers if len(numbers) == 1 else [c for c in numbers if role_of(grid.header[c]) == "mass"]
+    called_mass = [column for column in numbers if role_of(grid.header[column]) == "mass"]
+    mass_columns = called_mass if called_mass and "set" in named else numbers
     is_long = len(mass_columns) == 1 and len(texts) + ("set" in named) + source_stated > 1
     if "set" not in named and texts and (is_long or _sets_run_down(grid, columns)):
         named["set"] = _take(texts, _set_columns(grid, texts, mass_columns[0]) if is_long else texts)
@@ -87,13 +89,10 @@ def _set_columns(grid: Grid, texts: list[int], mass: int) -> list[int]:
     """The columns that may name the sets in the long layout, the likeliest first."""
 
     def unlikeliness(column: int) -> tuple[bool, bool, bool, int]:
-        return role_of(grid.header[column]) == "source", column > mass, not _holds_sets(grid, column), -column
+        has_sets = any(map(_is_a_set, {row.cells[column] for row in grid.rows}))
+        return role_of(grid.header[column]) == "source", column > mass, not has_sets, -column
 
     return sorted(texts, key=unlikeliness)
-
-
-def _holds_sets(grid: Grid, column: int) -> bool:
-    return any(sets.take_apart(cell).marked or "|" in cell for cell in {row.cells[column] for row in grid.rows})
 
 
 def _counts_the_rows(grid: Grid, numbers: list[int]) -> bool:
@@ -105,29 +104,39 @@ def _counts_the_rows(grid: Grid, numbers: list[int]) -> bool:
 
 def _sets_run_down(grid: Grid, columns: Columns) -> bool:
     """Whether the first column of text names sets, so that each column of numbers is a source."""
-    first, headings = columns.texts[0], [grid.header[column] for column in columns.numbers]
-    if "source" in columns.named or any(sets.take_apart(text).marked or "|" in text for text in headings):
+    first, headings = columns.texts[0], {grid.header[column] for column in columns.numbers}
+    names = {row.cells[first] for row in grid.rows}
+    if columns.named.keys() - {"item"} or any(map(_is_a_set, headings)):
         return False
-    if _holds_sets(grid, first):
+    if any(map(_is_a_set, names)):
         return True
-    names = {fold(row.cells[first]) for row in grid.rows}
-    if any(map(_NUMBERED_SOURCE.fullmatch, names)) or "weight" in columns.named or "item" in columns.named:
-        return False
-    if all(_NUMBERED_SOURCE.fullmatch(fold(text)) for text in headings):
-        return True
-    if role_of(grid.header[first]) == "source":
-        return False
-    rows = [row for row in grid.rows if not is_summary(row.cells[first])]
-    down = [_total(grid, [Cell(row, column) for row in rows]) for column in columns.numbers]
+    # No notation settles it, so the words and the totals must agree.
+    rows = [row for row in grid.rows if not is_summary(row.cells[first]) and role_of(row.cells[first]) not in _TRUST]
     across = [_total(grid, [Cell(row, column) for column in columns.numbers]) for row in rows]
-    if not all(map(_is_whole, down)) or all(map(_is_whole, across)):
+    down = [_total(grid, [Cell(row, column) for row in rows]) for column in columns.numbers]
+    rows_whole, columns_whole = all(map(_is_whole, across)), all(map(_is_whole, down))
+    says_rows = role_of(grid.header[first]) == "source" or any(map(_is_numbered_source, names))
+    says_columns = all(map(_is_numbered_source, headings))
+    if rows_whole and not columns_whole:
         return False
-    if max(across) > max(down) + TOLERANCE:
+    if says_rows != says_columns:
+        return says_columns
+    if not says_columns and (rows_whole or not columns_whole):
+        return False
+    if columns_whole and max(across) > max(down) + TOLERANCE:
         return True
     raise PlausiblyError(
-        f"{grid.source}: the columns add to 1 and the rows do not, so it is not clear which are the sources. "
-        "Head the first column 'set' if it names sets, or 'source' if it names sources."
+        f"{grid.source}: it is not clear whether the rows or the columns are the sources. "
+        "Write the sets in braces, as {A} and {B}."
     )
+
+
+def _is_a_set(text: str) -> bool:
+    return "|" in text or (sets.take_apart(text).marked and not _is_numbered_source(text))
+
+
+def _is_numbered_source(text: str) -> bool:
+    return _NUMBERED_SOURCE.fullmatch(fold(text)) is not None
 
 
 def _total(grid: Grid, cells: list[Cell]) -> float:
@@ -149,7 +158,7 @@ def _filled_down(grid: Grid, column: int | None) -> Iterator[str]:
 
 
 def _trust(row: Row, named: dict[str, int]) -> dict[str, Cell]:
-    return {role: Cell(row, named[role]) for role in ("weight", "reliability") if role in named}
+    return {role: Cell(row, named[role]) for role in _TRUST if role in named}
 
 
 def _sources_down(grid: Grid, columns: Columns) -> Iterator[Listed]:
@@ -165,7 +174,7 @@ def _sources_down(grid: Grid, columns: Columns) -> Iterator[Listed]:
 
 def _sets_down(grid: Grid, columns: Columns) -> Iterator[Listed]:
     named = columns.named
-    if stray := [role for role in ("weight", "reliability", "source") if role in named]:
+    if stray := [role for role in (*_TRUST, "source") if role in named]:
         raise PlausiblyError(
             f"{grid.source}: with a column for each source, the {stray[0]} must be a row, not a column."
         )
@@ -175,7 +184,7 @@ def _sets_down(grid: Grid, columns: Columns) -> Iterator[Listed]:
         for count, column in enumerate(columns.numbers if role != "summary" else [], 1):
             name = grid.header[column] or f"m{count}"
             source = sources.setdefault((item, column), Listed(item, name, f"{grid.source}, column {quoted(name)}"))
-            if role in ("weight", "reliability"):
+            if role in _TRUST:
                 source.trust[role] = Cell(row, column)
             else:
                 source.masses.append((Cell(row, named["set"]), Cell(row, column)))
@@ -225,8 +234,8 @@ def _check_unused(
 
 
 def _is_evidence(source: Listed, notes: Notes) -> bool:
-    if is_summary(source.name):
-        notes.add(wording.SUMMARIES_SKIPPED, source.name)
+    if is_summary(source.name) or role_of(source.item) == "summary":
+        notes.add(wording.SUMMARIES_SKIPPED, source.name if is_summary(source.name) else source.item)
         return False
     if all(is_blank(cell.text) for _, cell in source.masses):
         notes.add(wording.EMPTY_SKIPPED, f"{source.item} {source.name}".strip())

@@ -23,6 +23,7 @@ _NEGATION = re.compile(r"(?:[¬~!非]|not |non-) ?(.+)", re.IGNORECASE)
 _FRAME_SIGNS = {"θ", "ω", "*", "u", "theta", "omega", "全集", "识别框架", "辨识框架"}
 _FRAME_WORDS = {"frame", "uncertain", "uncertainty", "ignorance", "unassigned", "不确定", "不确定性", "不确定度"}
 _EMPTY_SIGNS = {"", "∅", "ø", "φ", "空集"}
+_PLAIN_SIGNS = {"θ", "ω", "*", "∅", ""}
 _TWO_WAY_WORDS = {"unknown", "未知"}
 _LONGEST = 100_000
 
@@ -94,7 +95,7 @@ def read_sets(places: Mapping[str, str], stated: Sequence[str] | None, notes: No
                     f"{places[text]}: {quoted(part)} is not in the frame ({listing(labels)})."
                     + did_you_mean(part, labels)
                 )
-            if names.find(part) is None and fold(part) not in {"θ", "ω", "*", "∅", ""}:
+            if names.find(part) is None and fold(part) not in _PLAIN_SIGNS:
                 notes.add(wording.READ_AS, f"{part} = {frame.name(mask)}")
             masks[text] |= mask
     return frame, masks
@@ -122,14 +123,16 @@ def _check(text: str, spelling: Spelling, place: str, stated: Sequence[str] | No
 
 def _labels(spelt: Mapping[str, Spelling], places: Mapping[str, str]) -> list[str]:
     """The words that are hypotheses, and not ways to write a set of other words."""
+    # What is listed inside a set is a hypothesis, even if it is U or AB.
+    listed = {fold(part) for spelling in spelt.values() if len(spelling.parts) > 1 for part in spelling.parts}
+    listed -= _PLAIN_SIGNS
     first: dict[str, str] = {}
     for spelling in spelt.values():
         for part in spelling.parts:
             word = fold(part)
             special = word in _FRAME_SIGNS | _EMPTY_SIGNS or (word in _FRAME_WORDS and not spelling.braced)
-            if len(spelling.parts) > 1 or not special:
+            if word in listed or not special:
                 first.setdefault(word, part)
-    listed = {fold(part) for spelling in spelt.values() if len(spelling.parts) > 1 for part in spelling.parts}
     names = Names(first.values())
     labels = [label for word, label in first.items() if word in listed or not _joined(label, names)]
     for text, spelling in spelt.items():

@@ -81,7 +81,8 @@ class Routes:
             sources: Sequence[Link | Let] = network.links_to.get(name) or (network.lets[name],)
             for source in sources:
                 for atom in atoms_in(source.premise):
-                    its_once, its_several = counts[atom.name]
+                    # A LET that nothing uses may name what is no input.
+                    its_once, its_several = counts.get(atom.name, (0, 0))
                     once, several = once | its_once, several | its_several | (once & its_once)
             counts[name] = once, several
         return counts

@@ -23,7 +23,7 @@ class CertaintyBounds(StageBounds[CertaintyStage]):
         super().__init__(stage, method, options, cells)
         terms, combination = stage.terms, method.combination
         self._gather: np.ufunc = np.minimum if combination == "max" else np.add
-        self._places = stage._places.repeat([len(terms[stage.segments.rows(g)]) for g in range(len(stage._places))])
+        self._places = stage.places.repeat([len(terms[stage.segments.rows(g)]) for g in range(len(stage.places))])
         outputs = (self._places % len(stage.outputs)).tolist()
         believes = np.array([term.side == 0 for term in terms])
         by_link: dict[str, list[int]] = {}
@@ -56,7 +56,7 @@ class CertaintyBounds(StageBounds[CertaintyStage]):
         mixed = {o: [p for p in pairs if p[0] in varying][:most] for o, pairs in self._two_sided.items()}
         terms[[term for pairs in mixed.values() for pair in pairs for term in pair]] = 0.0
         state = np.zeros((2 * len(stage.outputs), rows.shape[1]))
-        state[stage._places] = stage.segments.reduce(self._gather, terms)
+        state[stage.places] = stage.segments.reduce(self._gather, terms)
         for output, pairs in mixed.items():
             if pairs:
                 own = state[output :: len(stage.outputs)]
@@ -73,7 +73,7 @@ class CertaintyBounds(StageBounds[CertaintyStage]):
         if self._gather is np.minimum:
             # Only what exceeds the strongest sure contribution counts.
             ends = np.minimum(ends, work.state.max(axis=1)[self._places, None])
-        return Swings([term.link for term in stage.terms], spread(ends), [stage.premise_rows, stage._shortfall_rows])
+        return Swings([term.link for term in stage.terms], spread(ends), [stage.premise_rows, stage.shortfall_rows])
 
     @staticmethod
     def neutral(method: CertaintyFactors, atom: Atom, negated: bool) -> float:

@@ -122,7 +122,7 @@ class MassBounds(StageBounds[MassStage]):
         return np.where([limits.committed for limits, _ in found], degrees, float(view.shortfall))
 
     def swings(self, work: Work[Any]) -> Swings:
-        rows = [self.stage.premise_rows, self.stage._shortfall_rows]
+        rows = [self.stage.premise_rows, self.stage.shortfall_rows]
         sizes = np.max([spread(work.rows[own]) for own in rows if own is not None], axis=0)
         return Swings([source.link for source in self._sources], sizes * self._strengths * (sizes > TINY), rows)
 

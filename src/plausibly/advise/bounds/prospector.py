@@ -31,7 +31,7 @@ class OddsBounds(StageBounds[OddsStage]):
 
     def swings(self, work: Work[Any]) -> Swings:
         stage = self.stage
-        return Swings(stage.links, spread(stage.log_factors(work.rows)), [stage.premise_rows, stage._shortfall_rows])
+        return Swings(stage.links, spread(stage.log_factors(work.rows)), [stage.premise_rows, stage.shortfall_rows])
 
     @staticmethod
     def neutral(method: Prospector, atom: Atom, negated: bool) -> float:

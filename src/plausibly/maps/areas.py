@@ -28,14 +28,14 @@ class CellAreas:
         self._knots = [np.linspace(0, n - 1, min(n, most)) for n, most in zip(shape, _LATTICE, strict=True)]
         down, across = _sides_in_space(grid, *np.meshgrid(*self._knots, indexing="ij"))
         self._lattice = np.linalg.norm(np.cross(down, across), axis=-1)
-        measured = bool(np.all(self._lattice > 0))
+        measured = bool(np.isfinite(self._lattice).all())
         self.uniform: float | None = None
         #: A typical cell's height and width, in km.
         self.sides = [float(np.linalg.norm(side, axis=-1).mean()) for side in (down, across)]
         if not grid.crs.is_geographic:
             kilometres = grid.crs.units_factor[1] / 1000
             nominal = abs(grid.transform.determinant) * kilometres**2
-            if not measured or np.abs(nominal / self._lattice - 1).max() <= _DISTORTION:
+            if not measured or np.abs(self._lattice / nominal - 1).max() <= _DISTORTION:
                 self.uniform = float(nominal)
                 self.sides = [side * kilometres for side in reversed(grid.cell_size)]
         elif not measured:
@@ -65,6 +65,9 @@ def _sides_in_space(grid: Grid, rows: Array, columns: Array) -> tuple[Array, Arr
     step = 1 / 16
     offsets = 0.5 + step / 2 * np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
     x, y = (v.reshape(-1) for v in grid.coordinates(rows.ravel() + offsets[:, :1], columns.ravel() + offsets[:, 1:]))
+    if grid.crs and grid.crs.is_geographic:
+        # The outer rows of some global grids are centred on the poles.
+        y = np.where(np.abs(y) < 90 + grid.cell_size[1], y.clip(-90, 90), y)
     space = reproject(grid.crs, CRS.from_epsg(_EARTH_CENTRED), x, y, np.zeros(len(x)))
     top, bottom, left, right = space.T.reshape(4, *rows.shape, 3) / (1000 * step)
     return bottom - top, right - left

@@ -40,6 +40,14 @@ class Training:
     def site_count(self) -> int:
         return len(self.sites[0])
 
+    def thinned(self, most: int) -> "Training":
+        """With a smaller sample, which stands for the same area."""
+        chosen = thinned(np.arange(len(self.cell_areas)), most)
+        areas = self.cell_areas[chosen]
+        return replace(
+            self, cells=[codes[chosen] for codes in self.cells], cell_areas=areas * (self.area / areas.sum())
+        )
+
     def part(self, sites: Mask, cells: Mask) -> "Training":
         """Only some of the ground. The sample tells how much of each step lies there."""
         kept = self.cell_areas * cells
@@ -98,8 +106,9 @@ class Model:
         return math.log(self.prior / (1 - self.prior))
 
     def logits(self, steps: Sequence[Codes]) -> Array:
-        weights = [layer.at(layer.weights, codes) for layer, codes in zip(self.layers, steps, strict=True)]
-        logits: Array = np.sum(weights, axis=0) + self.prior_logit
+        logits = np.full(len(steps[0]), self.prior_logit)
+        for layer, codes in zip(self.layers, steps, strict=True):
+            logits += layer.at(layer.weights, codes)
         return logits
 
     def shifted(self, amount: float) -> "Model":
@@ -125,8 +134,7 @@ def fit(training: Training, classical: bool) -> Model:
     model = Model(sites, sites / training.area, layers)
     if classical:
         return model
-    chosen = thinned(np.arange(len(training.cell_areas)), _FITTED_CELLS)
-    shares = _shares(model, [codes[chosen] for codes in training.cells], training.cell_areas[chosen])
+    shares = _shares(model, training.thinned(_FITTED_CELLS))
     layers = []
     for layer, share in zip(model.layers, shares.tolist(), strict=True):
         weights = share * layer.weights
@@ -165,7 +173,7 @@ def _layer(training: Training, index: int, shrinkage: float) -> LayerModel:
     return LayerModel(steps, classes, curve, cut, counted, areas, sites, alone, alone.value)
 
 
-def _shares(model: Model, cells: Sequence[Codes], cell_areas: Array) -> Array:
+def _shares(model: Model, training: Training) -> Array:
     """How much of its own weights each layer keeps: 1 if it is independent, ½ each for two copies of one.
 
     The whole map must favour each layer's classes as much as that layer alone does. This is a logistic regression
@@ -175,7 +183,7 @@ def _shares(model: Model, cells: Sequence[Codes], cell_areas: Array) -> Array:
 
     from plausibly.learning.logistic import Outcomes, Regression
 
-    areas = cell_areas * (model.sites / model.prior / cell_areas.sum())
+    cells, areas = training.cells, training.cell_areas
     own = np.array([layer.at(layer.weights, codes) for layer, codes in zip(model.layers, cells, strict=True)])
     expected = probability(own + model.prior_logit) * areas
     means = (expected * own).sum(axis=1) / expected.sum(axis=1)
@@ -199,7 +207,7 @@ def _calibrated(model: Model, training: Training) -> Model:
     """Shifted until the posterior adds up to the number of sites."""
     logits = model.logits(training.cells)
     effect = model.shifted(1).logits(training.cells) - logits
-    amount, low, high = 0.0, -30.0, 30.0
+    amount, low, high = 0.0, -60.0, 60.0
     for _ in range(40):
         chances = probability(logits + amount * effect)
         expected = chances * training.cell_areas

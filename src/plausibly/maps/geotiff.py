@@ -15,7 +15,7 @@ from rasterio.windows import Window
 from plausibly.engine.batch import cores
 from plausibly.files import StrPath
 from plausibly.maps.grid import Grid
-from plausibly.maps.layers import any_georeference
+from plausibly.maps.layers import any_georeference, small_cache
 
 Bands = NDArray[np.float32]
 
@@ -51,13 +51,13 @@ def geotiff(
                 bigtiff="if_safer",
                 num_threads=cores(),
             )
-        with dataset:
+        with small_cache(), dataset:
             dataset.descriptions = tuple(bands)
             dataset.update_tags(**(tags or {}))
             yield lambda window, values: dataset.write(values.reshape(-1, window.height, window.width), window=window)
         _check_whole(path)
     except (RasterioError, CPLE_BaseError) as error:
-        raise OSError(f"{error.__cause__ or error}. Is the disk full?") from None
+        raise OSError(f"{error.__cause__ or error}".rstrip(".")) from None
 
 
 def _check_whole(path: Path) -> None:
@@ -71,7 +71,7 @@ def _check_whole(path: Path) -> None:
                     for item in ("OFFSET", "SIZE")
                 )
                 if not length or start + length > size:
-                    raise OSError("part of it was not saved. Is the disk full?")
+                    raise OSError("part of a map was not saved, perhaps because the disk is full")
 
 
 def forget_old_views(path: StrPath) -> None:

@@ -1,9 +1,9 @@
 """The four kinds of layer, and the steps into which each divides its values. Sites play no part here."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -14,7 +14,7 @@ from plausibly.engine.inputs import widened
 from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath
 from plausibly.language import read_number
-from plausibly.learning.cuts import round_cuts
+from plausibly.learning.cuts import round_cuts, without_empty_ranges
 from plausibly.maps.classes import nearest, successor
 from plausibly.maps.layers import Layer
 from plausibly.maps.survey import Survey, Tally
@@ -43,7 +43,7 @@ class Request(NamedTuple):
 def read_request(text: StrPath) -> Request:
     """`FILE`, `FILE:KIND` or `FILE:KIND=CUT,CUT`. A drive letter's colon is part of the file."""
     match = re.fullmatch(r"(.{2,}?)[:：]([A-Za-z]*)(?:[=:＝]([^:]*))?", str(text), re.DOTALL)
-    if not match or Path(text).is_file():
+    if not match or os.path.isfile(text):  # noqa: PTH113, as Path.is_file raises for some names
         return Request(text)
     path, word, written = match.groups()
     kind = next((kind for kind in KINDS if kind == word.lower()), None)
@@ -126,8 +126,8 @@ def _own_cuts(kind: Kind, tally: Tally | None, found: Survey, index: int, bins: 
     values = sign * values
     # A small favourable area needs finer cuts than equal shares would give.
     top = values >= np.quantile(values, 0.98)
-    cuts = {*round_cuts(values, _CANDIDATE_CUTS, areas), *round_cuts(values[top], 40, areas[top])}
-    return sorted(sign * cut + 0.0 for cut in cuts)
+    cuts = [*round_cuts(values, _CANDIDATE_CUTS, areas), *round_cuts(values[top], 40, areas[top])]
+    return sorted(sign * cut + 0.0 for cut in without_empty_ranges(cuts, np.unique(values)))
 
 
 def thinned(positions: NDArray[np.intp], most: int) -> NDArray[np.intp]:
@@ -164,15 +164,16 @@ def _kind_of(layer: Layer, found: Survey, index: int) -> Kind:
 
 
 def _jumps_like_codes(distinct: NDArray[Any], found: Survey, index: int) -> bool:
-    """A measurement changes gradually from cell to cell, or else takes nearly every value in its range."""
+    """Codes come in flat patches, jump anywhere at their borders, and leave numbers out. Two signs suffice."""
     values, gaps = found.sample.layers[index]
     ranks = distinct.searchsorted(values if gaps is None else values[~gaps])
     jumps = np.abs(np.diff(ranks))
-    if not jumps.any() or np.median(jumps[jumps > 0]) < len(distinct) / 16:
+    if not jumps.any():
         return False
+    flat, erratic = np.mean(jumps == 0) > 0.5, np.median(jumps[jumps > 0]) >= len(distinct) / 16
     spacings: Array = np.diff(distinct.astype(np.float64))
     scattered = spacings.sum() > 4 * len(spacings) * spacings.min() and np.median(np.bincount(ranks)) >= 5
-    return bool(scattered or np.mean(jumps == 0) > 0.5)
+    return sum(map(bool, (flat, erratic, scattered))) >= 2
 
 
 def refuse_unmarked_gaps(layers: Sequence[Layer], found: Survey) -> None:

@@ -75,6 +75,11 @@ def any_georeference() -> Iterator[None]:
         yield
 
 
+def small_cache() -> Any:
+    """Every block is used once, so GDAL's own cache, 5% of the machine's memory, would only fill up."""
+    return rasterio.Env(GDAL_CACHEMAX=32 << 20)
+
+
 def layers_in(path: StrPath, nodata: tuple[float, ...] = (), crs: CRS | None = None) -> list[Layer]:
     """The bands of a file. A lone band is named by the file's stem, and others by their descriptions."""
     file = existing(path)

@@ -42,16 +42,23 @@ def make_map(
     inputs = [*study.stack.files, study.points_file.path]
     with _folder(Path(folder)), ExitStack() as pending:
         scratch = {name: pending.enter_context(atomic_output(Path(folder, name), inputs)) for name in names}
-        study.draw({name: scratch[file] for name, file in maps.items()}, progress)
-        progress(1, "writing the report")
-        scratch["model.rules"].write_bytes(study.product.rules(_remarks(study), study.unit_area).encode())
-        write_rows(scratch["weights.csv"], ["layer", "class", *_TABLE, "weight", "s_weight"], _weight_rows(study))
-        write_rows(scratch["cuts.csv"], ["layer", "cut", *_TABLE, "chosen"], _cut_rows(study))
-        write_rows(scratch["point_status.csv"], ["point", "x", "y", "status"], _point_rows(study))
-        scratch["report.html"].write_bytes(render(report(study), "html").encode())
+        try:
+            study.draw({name: scratch[file] for name, file in maps.items()}, progress)
+            progress(1, "writing the report")
+            _write_findings(study, scratch)
+        except OSError as error:
+            raise PlausiblyError(f"Cannot write the study to {folder}: {error.strerror or error}.") from None
     for file in maps.values():
         forget_old_views(Path(folder, file))
     return study
+
+
+def _write_findings(study: Study, files: dict[str, Path]) -> None:
+    files["model.rules"].write_bytes(study.product.rules(_remarks(study), study.unit_area).encode())
+    write_rows(files["weights.csv"], ["layer", "class", *_TABLE, "weight", "s_weight"], _weight_rows(study))
+    write_rows(files["cuts.csv"], ["layer", "cut", *_TABLE, "chosen"], _cut_rows(study))
+    write_rows(files["point_status.csv"], ["point", "x", "y", "status"], _point_rows(study))
+    files["report.html"].write_bytes(render(report(study), "html").encode())
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Known sites, from a vector file or a table."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -65,14 +66,11 @@ class Points:
     unlabelled: Mask
 
     def moved(self, crs: CRS | None) -> "Points":
-        """In another system. A point that has no place there is infinitely far away."""
+        """In another system. A point that has no place there is NaN."""
         if not self.crs or same_system(self.crs, crs):
             return self
-        placed = ~np.isnan(self.x + self.y)
-        moved = np.full((2, len(placed)), np.nan)
-        if placed.any():
-            moved[:, placed] = np.nan_to_num(reproject(self.crs, crs, self.x[placed], self.y[placed]), nan=np.inf)
-        return replace(self, x=moved[0], y=moved[1], crs=crs)
+        x, y = reproject(self.crs, crs, self.x, self.y)
+        return replace(self, x=x, y=y, crs=crs)
 
 
 def read_points(file: PointsFile) -> Points:
@@ -123,12 +121,12 @@ def _from_table(file: PointsFile) -> _Found:
     for index, row in enumerate(grid.rows):
         x, y = (None if fold(row.cells[axis]) in UNKNOWN else grid.number(row, axis) for axis in axes)
         places.append((index, row.number, math.nan if x is None else x, math.nan if y is None else y))
-    columns = {name: [row.cells[i] for row in grid.rows] for i, name in enumerate(grid.header) if i not in axes}
-    # A label may be written 1,0 where decimals have commas.
-    for cells in columns.values():
-        cells[:] = [
-            {"0,0": "0", "1,0": "1"}.get(cell.rstrip("0") + "0", cell) if "," in cell else cell for cell in cells
-        ]
+    # Where decimals have commas, a label may be written 1,0.
+    columns = {
+        name: [re.sub(r"^([01]),0{1,2}$", r"\1", row.cells[i]) for row in grid.rows]
+        for i, name in enumerate(grid.header)
+        if i not in axes
+    }
     return places, columns, None
 
 
@@ -144,7 +142,7 @@ def _label_column(file: PointsFile, columns: Mapping[str, list[str]]) -> str | N
     meanings = {name: _meanings(cells) for name, cells in columns.items() if name}
     named = [name for name in meanings if fold(name) in _LABELS and meanings[name] and None not in meanings[name]]
     named = [name for name in meanings if fold(name) == "label" and meanings[name]] or named
-    if len(named) == 1 and (file.positive or None not in meanings[named[0]]):
+    if len(named) == 1:
         return named[0]
     # Two points that are numbered 0 and 1 are not labelled.
     doubtful = named or [name for name, found in meanings.items() if found == {True, False} and len(columns[name]) > 2]
@@ -174,6 +172,6 @@ def _marks(file: PointsFile, label: str, cells: list[str]) -> list[float]:
     if absent := [value for value in file.positive if key(value) not in map(key, known)]:
         raise PlausiblyError(f"{values} No point has the label {quoted(absent[0])}.")
     if not wanted and None in _meanings(known):
-        raise PlausiblyError(f"{values} Say which of them means a site, with --positive.")
+        raise PlausiblyError(f"{values} Say which means a site with --positive, or add --no-label if all do.")
     marks = {word: float(key(word) in wanted if wanted else bool(truth(word))) for word in known}
     return [marks.get(cell, math.nan) for cell in cells]

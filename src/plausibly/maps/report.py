@@ -51,6 +51,8 @@ def cautions(study: Study) -> Iterator[str]:
             yield f"No site lies where {name} has data, so it gives no evidence."
         elif len(layer.weights) == 1:
             yield f"{name} has one class only, so it gives no evidence."
+        elif (layer.sites - layer.areas).clip(0).sum() > 0.05 * total.observed:
+            yield f"A class of {name} has more sites than unit cells, which distorts it. Try a smaller --unit-area."
         elif curve and -curve.studentised.min() > max(_TELLING, curve.studentised.max()):
             side, other = ("low", "descending") if layer.steps.kind == "ascending" else ("high", "ascending")
             yield f"The sites avoid the {side} values of {name}. Is it {other}?"
@@ -60,7 +62,7 @@ def report(study: Study) -> Document:
     blocks: list[Block] = [*map(Paragraph, summary(study)), *map(Notice, cautions(study))]
     for section in (_maps, _validation, _dependence, _weights, _points, _setting):
         blocks += section(study)
-    return Document(f"Where to expect a {study.settings.target}", blocks)
+    return Document(f"Favourability map: {study.settings.target}", blocks)
 
 
 def _maps(study: Study) -> Iterator[Block]:
@@ -84,7 +86,8 @@ def _validation(study: Study) -> Iterator[Block]:
     yield Paragraph(
         f"The ground was divided into a checkerboard of {study.block:g} km blocks. Each colour was mapped by a model "
         "whose cuts, weights and corrections came from the other alone. Quote the held-out figure: the fitted one "
-        "flatters the map. An AUC of 0.5 is chance."
+        "flatters the map. An AUC of 0.5 is chance. The last columns give the share of the sites that lie "
+        "in the best part of the area."
     )
     shares = (0.05, 0.1, 0.2, 0.5)
     curves = [("Fitted", study.training.site_count, study.success)]
@@ -94,7 +97,7 @@ def _validation(study: Study) -> Iterator[Block]:
         )
         curves += [("Held out", sum(held_out.sites), held_out.curve), *colours]
     yield Table(
-        ["", "Sites", "AUC", *(f"In the best {share:.0%}" for share in shares)],
+        ["", "Sites", "AUC", *(f"Best {share:.0%}" for share in shares)],
         [[name, f"{n:,}", f"{c.auc:.3f}", *(f"{c.found_in(share):.0%}" for share in shares)] for name, n, c in curves],
     )
     yield figures.curves_figure(study.success, held_out.curve if held_out else None, "Success and hold-out curves.")

@@ -1,6 +1,5 @@
 """Any base over a stack of rasters. The engine works each distinct combination of classes once."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -192,7 +191,7 @@ def score_rasters(
         if not cells:
             notes.append(f"{layer.label} has no data on the map, so {quoted(layer.name)} is unknown everywhere.")
     notes += [scorer.evidence[index].slot.input.unlisted_note(*found) for index, found in unlisted.items()]
-    notes += [f"{failed:,} cells could not be scored, and are nodata."] * bool(failed)
+    notes += [f"{failed:,} cell{'s' * (failed != 1)} could not be scored, and became nodata."] * bool(failed)
     notes += [f"In the band best, {legend}."] * best
     return Scored(scorer.bands, scored, notes)
 
@@ -203,7 +202,7 @@ def run_at(
     """Work the one cell that holds a coordinate, which is in the system of the rasters."""
     stack, _ = match_layers(base.plan, open_stack(rasters, **stacking), unknown)
     (row,), (column,) = stack.grid.cells(np.array([x], float), np.array([y], float))
-    if row < 0 or math.isnan(x + y):
+    if row < 0:
         raise PlausiblyError(f"{x:.10g},{y:.10g} is outside the rasters, which have {stack.grid.extent_text()}.")
     with stack.reader() as read:
         patch = read(Window(int(column), int(row), 1, 1))

@@ -20,7 +20,7 @@ from plausibly.engine.batch import cores
 from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath
 from plausibly.maps.grid import Grid, read_crs
-from plausibly.maps.layers import Cells, Layer, LayerReader, any_georeference, layers_in
+from plausibly.maps.layers import Cells, Layer, LayerReader, any_georeference, layers_in, small_cache
 from plausibly.maps.vectors import Shape, is_vector, read_polygons
 from plausibly.spelling import fold, quoted
 
@@ -29,8 +29,6 @@ Done = TypeVar("Done")
 #: A window has this many cells, or fewer where its layers and bands would hold more numbers than that.
 _WINDOW_CELLS = 1 << 19
 _WINDOW_NUMBERS = 1 << 23
-#: Every block is read once, so GDAL's own cache, 5% of the machine's memory, would only fill up.
-_CACHE_BYTES = 32 << 20
 
 
 class Patch(NamedTuple):
@@ -76,7 +74,7 @@ class Stack:
                 onto = self.grid if layer.path in self.resampled else None
                 return opened.enter_context(closing(LayerReader(layer, onto)))
 
-            opened.enter_context(rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES))
+            opened.enter_context(small_cache())
             with any_georeference():
                 readers = [open_layer(layer) for layer in self.layers]
                 mask = open_layer(self.mask) if isinstance(self.mask, Layer) else None

@@ -16,6 +16,7 @@ from plausibly.maps.products import Product
 #: Weights that are correlated this much over the ground largely say the same thing.
 STRONG_CORRELATION = 0.5
 SIGNIFICANCE = 0.05
+_CORRELATED_CELLS = 50_000
 
 
 class Curve(NamedTuple):
@@ -115,7 +116,8 @@ def pairs(model: Model, training: Training) -> list[Pair]:
     Among the sites this is the χ² test of linear association, which for two classes is the textbook's pairwise test.
     """
     layers, found = model.layers, []
-    ground, _ = _correlations(model, training.cells, training.cell_areas)
+    some = training.thinned(_CORRELATED_CELLS)
+    ground, _ = _correlations(model, some.cells, some.cell_areas)
     sites, counts = _correlations(model, training.sites, np.ones(training.site_count))
     couples = list(combinations(range(len(layers)), 2))
     for i, j in couples:

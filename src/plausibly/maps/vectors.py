@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,7 +39,7 @@ def is_vector(path: StrPath) -> bool:
 
 def existing(path: StrPath) -> Path:
     """A file on this machine. GDAL would also take an address, and fetch it."""
-    if not Path(path).is_file():
+    if not os.path.isfile(path):  # noqa: PTH113, as Path.is_file raises for some names
         raise PlausiblyError(f"Cannot read {path}: there is no such file.")
     return Path(path).absolute()
 
@@ -90,6 +91,16 @@ def read_polygons(path: StrPath, crs: CRS | None) -> list[Shape]:
 
 def reproject(source: CRS, target: CRS, *axes: Array) -> Array:
     """A row for each axis, in the target system. A point that has no place there is NaN."""
+    moved = np.full((len(axes), len(axes[0])), np.nan)
+    possible = np.isfinite(axes[0] + axes[1])
+    if source.is_geographic:
+        possible &= np.abs(axes[1]) * source.units_factor[1] <= np.pi / 2 + 1e-12
+    if possible.any():
+        moved[:, possible] = _transformed(source, target, *(axis[possible] for axis in axes))
+    return moved
+
+
+def _transformed(source: CRS, target: CRS, *axes: Array) -> Array:
     try:
         moved = np.array(rasterio.warp.transform(source, target, *axes), dtype=np.float64)
     except (CPLE_BaseError, RasterioError) as error:
@@ -97,5 +108,5 @@ def reproject(source: CRS, target: CRS, *axes: Array) -> Array:
         if len(axes[0]) == 1 or "NotSupported" in type(error).__name__:
             return np.full((len(axes), len(axes[0])), np.nan)
         halves = zip(*(np.array_split(axis, 2) for axis in axes), strict=True)
-        return np.hstack([reproject(source, target, *half) for half in halves])
+        return np.hstack([_transformed(source, target, *half) for half in halves])
     return np.where(np.isfinite(moved), moved, np.nan)

@@ -1,0 +1,137 @@
+"""Maps: time and memory beside bare NumPy and at ten times the cells, and accuracy on the Cloncurry data."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from rasterio.windows import Window
+
+from benchmarks.bare_map import count_and_look_up
+from benchmarks.harness import Row, best_times, duration, process_cost, within
+from plausibly.maps import Settings, Study
+
+SIDE, LAYERS, CLASSES, SITES = 4000, 8, 8, 2000
+CLONCURRY = Path(__file__).parents[2] / "shared" / "data" / "cloncurry"
+
+
+def make_layers(folder, height, width):
+    """Tiled, compressed layers of classes in patches, with sites that favour the high classes of the first."""
+    folder.mkdir()
+    random = np.random.default_rng(0)
+    transform = rasterio.Affine(30, 0, 300_000, 0, -30, 7_000_000)
+    profile = {"height": height, "width": width, "count": 1, "dtype": "uint8", "crs": "EPSG:32754"}
+    rows, columns = random.integers(height, size=2 * SITES), random.integers(width, size=2 * SITES)
+    paths = [folder / f"layer{index}.tif" for index in range(LAYERS)]
+    for index, path in enumerate(paths):
+        patch = 5 + 4 * index
+        coarse = random.integers(CLASSES, size=(height // patch + 1, width // patch + 1), dtype=np.uint8)
+        if index == 0:
+            kept = random.random(len(rows)) * (CLASSES + 1) < coarse[rows // patch, columns // patch] + 1
+        with rasterio.open(path, "w", transform=transform, tiled=True, compress="deflate", zlevel=1, **profile) as file:
+            for top in range(0, height, 1024):
+                block = coarse[np.arange(top, min(top + 1024, height)) // patch].repeat(patch, axis=1)[:, :width]
+                file.write(block, 1, window=Window(0, top, width, len(block)))
+    places = np.c_[300_000 + 30 * (columns + 0.5), 7_000_000 - 30 * (rows + 0.5)][kept]
+    np.savetxt(folder / "sites.csv", places, fmt="%.1f", delimiter=",", header="x,y", comments="")
+    return paths
+
+
+def relative_difference(ours, theirs):
+    with rasterio.open(ours) as first, rasterio.open(theirs) as second:
+        return float(np.abs(first.read(1) / second.read(1) - 1).max())
+
+
+def categorical(paths):
+    return [f"{path}:categorical" for path in paths]
+
+
+def study_cost(folder, paths):
+    return process_cost(["-m", "plausibly", "map", *categorical(paths), "--points", folder / "sites.csv", "-o", folder])
+
+
+def score_cost(folder, paths):
+    return process_cost(["-m", "plausibly", "score", folder / "model.rules", *paths, "-o", folder / "scored.tif"])
+
+
+def speed(folder, paths):
+    sites, bare, ours = folder / "sites.csv", folder / "bare.tif", folder / "ours.tif"
+
+    def weights_and_posterior(classical):
+        Study(categorical(paths), sites, Settings(classical=classical)).draw({"posterior": ours})
+
+    jobs = [lambda: count_and_look_up(bare, sites, *paths), *(lambda c=c: weights_and_posterior(c) for c in (0, 1))]
+    peer, default, classical = best_times(*jobs, rounds=2)
+    assert relative_difference(ours, bare) < 1e-4, "the classical posterior differs from bare NumPy's"
+    work = f"Weights and posterior, {SIDE:,}² cells × {LAYERS} layers"
+    yield within(work, default, "bare NumPy", peer, 2.5)
+    yield within("The same, `--classical`", classical, "bare NumPy", peer, 2.5)
+
+    script = Path(__file__).with_name("bare_map.py")
+    peer, peer_memory = min(process_cost([script, bare, sites, *paths]) for _ in range(2))
+    seconds, memory = min(study_cost(folder, paths) for _ in range(2))
+    whole = "The whole `map` process: three maps, hold-out and report"
+    yield within(whole, seconds, "the bare process, with one map", peer, 2.5)
+    beside = f"bare NumPy, {peer_memory:.0f} MB"
+    yield Row("Its memory", f"{memory:.0f} MB", beside, "under 600 MB", f"{memory:.0f} MB", memory < 600)
+    return seconds, memory
+
+
+def growth(work, before, after):
+    time, memory = after[0] / before[0], after[1] / before[1]
+    costs = (f"{duration(seconds)}, {megabytes:.0f} MB" for seconds, megabytes in (after, before))
+    result = f"{time:.1f}× the time, {memory:.2f}× the memory"
+    return Row(
+        f"`{work}` at ten times the cells", *costs, "linear time, flat memory", result, time < 11 and memory < 1.3
+    )
+
+
+def second_core(folder, paths, on_all):
+    if not hasattr(os, "sched_setaffinity") or len(cores := os.sched_getaffinity(0)) < 2:
+        return
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        on_one, _ = score_cost(folder, paths)
+    finally:
+        os.sched_setaffinity(0, cores)
+    gain = f"{on_one / on_all:.2f}× as fast"
+    yield Row(
+        f"`score` of that model on {len(cores)} cores", duration(on_all), f"one core, {duration(on_one)}", "", gain
+    )
+
+
+def cloncurry(folder):
+    if not CLONCURRY.is_dir():
+        yield Row("Cloncurry", "skipped: the shared data are not beside this checkout")
+        return
+    sites, ours = CLONCURRY / "IOCG_Deposits.shp", folder / "cloncurry.tif"
+    binary = Study(sorted(CLONCURRY.glob("binary/*.tif")), sites, Settings(unit_area=1, classical=True))
+    binary.draw({"posterior": ours})
+    gap = relative_difference(ours, CLONCURRY / "published/binary/PosteriorProbability.tif")
+    yield Row("Cloncurry, `--classical` posterior", "", "the published map", "within 1e-4", f"{gap:.1e}", gap < 1e-4)
+    layers = ("layers/StratNo.tif:categorical", "layers/Dist2Breccia.tif", "layers/FaultDensity.tif:binned")
+    study = Study([CLONCURRY / name for name in (*layers, "binary/Dist2Fault.tif")], sites, Settings(1, block=25))
+    study.draw({})
+    auc, excess = study.hold_out.auc, study.total.predicted / study.total.observed - 1
+    yield Row("Cloncurry, AUC on a 25 km checkerboard", f"{auc:.3f}", "", "0.74", f"{auc:.3f}", auc >= 0.74)
+    counts = f"{study.total.predicted:.1f}", f"observed, {study.total.observed}"
+    yield Row("Cloncurry, predicted deposits", *counts, "within 5%", f"{excess:+.1%}", abs(excess) <= 0.05)
+
+
+def _rows(root):
+    small, large = root / "small", root / "large"
+    paths = make_layers(small, SIDE, SIDE)
+    study = yield from speed(small, paths)
+    score = score_cost(small, paths)
+    assert relative_difference(small / "scored.tif", small / "posterior.tif") < 1e-4, "score gives another map"
+    yield from second_core(small, paths, score[0])
+    paths = make_layers(large, *[round(SIDE * 10**0.5)] * 2)
+    yield growth("map", study, study_cost(large, paths))
+    yield growth("score", score, score_cost(large, paths))
+    yield from cloncurry(root)
+
+
+def measure() -> list[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        return list(_rows(Path(folder)))

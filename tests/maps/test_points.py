@@ -1,0 +1,130 @@
+import json
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rasterio.warp
+
+from plausibly import PlausiblyError
+from plausibly.maps import PointsFile, Study
+
+CELLS = [(0, 0), (3, 7), (9, 2)]
+
+
+@pytest.fixture(autouse=True)
+def layer(ground):
+    values = np.tile(np.arange(10, dtype=np.uint8) // 5, (10, 1))
+    values[9, 9] = 255
+    ground.raster("east.tif", values, nodata=255)
+
+
+def sites(file, **options):
+    found = Study(["east.tif"], PointsFile(file, **options)).sites
+    return list(zip(found.rows.tolist(), found.columns.tolist(), strict=True))
+
+
+def in_degrees(ground):
+    return list(
+        zip(*rasterio.warp.transform("EPSG:32754", "EPSG:4326", *np.transpose(ground.centres(CELLS))), strict=True)
+    )
+
+
+def write_features(name, places, crs, labels, **options):
+    import pyogrio
+
+    shapes = np.array([struct.pack("<BIdd", 1, 1, *place) for place in places], object)
+    pyogrio.raw.write(name, shapes, [np.array(labels)], ["kind"], crs=crs, geometry_type="Point", **options)
+
+
+def test_every_point_is_accounted_for():
+    Path("sites.csv").write_text(
+        "x,y,label\n500500,6999500,1\n500600,6999400,1\n507500,6996500,yes\n"
+        "507500,6996500,0\n400000,6999500,1\n509500,6990500,1\n,6999500,1\n502500,6999500,\n"
+    )
+    study = Study(["east.tif"], "sites.csv")
+    assert study.accounts.fates.tolist() == [5, 5, 6, 1, 3, 4, 0, 2]
+    assert study.product.model.layers[0].sites.tolist() == [2, 1]
+    assert study.accounts.summary() == (
+        "Points: 8 read, 3 counted as sites (2 of them sharing a cell), 1 without coordinates, 1 labelled as not a "
+        "site, 1 without a label, 1 outside the rasters, 1 on nodata or outside the mask."
+    )
+
+
+@pytest.mark.parametrize("name", ["sites.shp", "sites.gpkg", "sites.geojson"])
+def test_vector_files_are_reprojected(ground, name):
+    write_features(name, in_degrees(ground), "EPSG:4326", [1.0, 0.0, 1.0])
+    assert sites(name, label="Kind") == [CELLS[0], CELLS[2]]
+
+
+def test_a_geopackage_with_several_layers_is_asked_about(ground):
+    for name, cells in (("mines", CELLS[:1]), ("towns", CELLS[1:2])):
+        write_features("all.gpkg", ground.centres(cells), "EPSG:32754", ["a"], layer=name)
+    with pytest.raises(PlausiblyError, match=r"'mines', 'towns'.*--points-layer"):
+        sites("all.gpkg")
+    assert sites("all.gpkg", layer="towns") == CELLS[1:2]
+
+
+def test_geometries(ground):
+    def write(*shapes):
+        features = [{"type": "Feature", "properties": {}, "geometry": shape} for shape in shapes]
+        Path("s.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+        return "s.geojson"
+
+    first, *others = in_degrees(ground)
+    off_the_globe = {"type": "Point", "coordinates": [141, 200]}
+    shapes = {"type": "Point", "coordinates": [*first, 80]}, None, {"type": "MultiPoint", "coordinates": others}
+    assert sites(write(*shapes, off_the_globe)) == CELLS
+    with pytest.raises(PlausiblyError, match="feature 1 is a LineString"):
+        sites(write({"type": "LineString", "coordinates": others}))
+    projected = write({"type": "MultiPoint", "coordinates": ground.centres(CELLS)})
+    with pytest.raises(PlausiblyError, match="--points-crs"):
+        sites(projected)
+    assert sites(projected, crs="32754") == CELLS
+    Path("s.geojson").write_text("{")
+    with pytest.raises(PlausiblyError, match="Cannot read"):
+        sites("s.geojson")
+
+
+def test_a_table_is_in_the_rasters_system_unless_told(ground):
+    rows = "".join(f"{y};{x}\n".replace(".", ",") for x, y in in_degrees(ground))
+    Path("s.csv").write_bytes(f"矿点一览表\n\n纬度;经度\n{rows}".encode("gb18030"))
+    with pytest.raises(PlausiblyError, match=r"3 outside the rasters.*--points-crs EPSG:4326"):
+        sites("s.csv")
+    assert sites("s.csv", crs="EPSG:4326") == CELLS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n", "has no points"),
+        ("x,y\n1,2\n", "no site in the study area.*1 outside"),
+        ("x,y\n6999500,500500\n", "x and y are swapped"),
+        ("x,y\n509500,6990500\n", "no site in the study area.*1 on nodata"),
+        ("x,y,label\n500500,6999500,0\n", "no site in the study area.*1 labelled as not a site"),
+        ("x,y\n500500,north\n", "row 2, column 'y'"),
+        ("a,b\n1,2\n", "--x and --y"),
+    ],
+)
+def test_no_sites_is_an_error(text, message):
+    Path("s.csv").write_text(text)
+    with pytest.raises(PlausiblyError, match=message):
+        sites("s.csv")
+
+
+def test_labels(ground):
+    def write(column, labels):
+        rows = (f"{x},{y},{label}\n" for (x, y), label in zip(ground.centres(CELLS), labels, strict=True))
+        Path("s.csv").write_text(f"X,Y,{column}\n" + "".join(rows))
+
+    write("drilled", [1, 0, 1])
+    with pytest.raises(PlausiblyError, match=r"'drilled' may tell.*--no-label"):
+        sites("s.csv")
+    assert sites("s.csv", label="") == CELLS
+    assert sites("s.csv", label="drilled", positive=["0.0"]) == [CELLS[1]]
+    write("status", ["Mine", "barren", "prospect"])
+    assert sites("s.csv") == CELLS
+    assert sites("s.csv", label="status", positive=["mine", "prospect"]) == [CELLS[0], CELLS[2]]
+    for options, message in (({}, "--positive"), ({"positive": ["mien"]}, "No point has the label 'mien'")):
+        with pytest.raises(PlausiblyError, match=message):
+            sites("s.csv", label="status", **options)

@@ -1,10 +1,12 @@
 """Running tasks on a Dask cluster that is already up."""
 
+import asyncio
 import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import islice
 from typing import Any, TypeVar
@@ -58,6 +60,12 @@ class Cluster:
                 raise PlausiblyError(
                     "One part of the job ended every worker that tried it. Give the workers more memory."
                 ) from None
+            except RuntimeError as error:
+                if "deserialization" not in str(error):
+                    raise
+                raise PlausiblyError(
+                    "The scheduler cannot load the job. Install the same Plausibly and Dask on its machine too."
+                ) from None
             except TimeoutError:
                 if future.status == "error":
                     raise
@@ -78,8 +86,6 @@ class Cluster:
 
     def _ask(self, question: Callable[..., Any]) -> Any:
         """A small question to the scheduler, which must not wait for ever."""
-        from concurrent.futures import CancelledError
-
         try:
             if self._client.status != "running":
                 raise ConnectionError
@@ -114,34 +120,58 @@ class _Attempt:
 def connect(address: str) -> Iterator[Cluster]:
     """Connect to the scheduler at `address`. Leaving the block cancels the tasks that remain."""
     require("dask")
-    from concurrent.futures import CancelledError
-
-    import distributed
     from distributed.comm.core import CommClosedError
 
-    if not address.strip():
-        # Dask would start a cluster of its own.
-        raise PlausiblyError("--scheduler needs an address, such as tcp://HOST:8786.")
-    dask: Any = distributed
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)
-    try:
-        try:
-            client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError, RuntimeError):
-            raise PlausiblyError(
-                f"No Dask scheduler answered at {quoted(address)} within {CONNECT_SECONDS} seconds. "
-                "Check that it is running, and that the address is the one it prints: tcp://HOST:8786."
-            ) from None
+    with _without_logs():
+        client = _client(address)
         try:
             yield Cluster(client, address)
         except (CancelledError, CommClosedError):
             raise _lost(address) from None
         finally:
-            client.close()
+            with suppress(OSError):
+                client.close()
+
+
+def _client(address: str) -> Any:
+    import distributed
+
+    dask: Any = distributed
+    if not address.strip():
+        raise PlausiblyError("--scheduler needs an address, such as tcp://HOST:8786.")
+
+    async def greet() -> None:
+        """The client's own timeout does not cover a server that takes the call and then says nothing."""
+        security = dask.Security().get_connection_args("client")
+        async with asyncio.timeout(CONNECT_SECONDS):
+            line = await dask.comm.connect(address, timeout=CONNECT_SECONDS, **security)
+        await line.close()
+
+    try:
+        # In a thread, because a notebook already runs an event loop in this one.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(asyncio.run, greet()).result()
+        return dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:
+        # Dask raises whatever its parser meets in a wrong address, or in another program's reply.
+        detail = "" if isinstance(error, OSError) else f" ({error})"
+        raise PlausiblyError(
+            f"No Dask scheduler answered at {quoted(address)} within {CONNECT_SECONDS} seconds{detail}. "
+            "Check that it is running, and that the address is the one it prints: tcp://HOST:8786."
+        ) from None
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask logs a traceback for each failure that we put in words."""
+    levels = {log: log.level for log in map(logging.getLogger, ["distributed", "distributed.client"])}
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 def _lost(address: str) -> PlausiblyError:

@@ -24,7 +24,9 @@ class Term(IntEnum):
     PLAIN = 0
     BEND = 1
     STEP = 2
-    INTERCEPT = 3
+    #: What it tells that a measurement was made at all.
+    KNOWN = 3
+    INTERCEPT = 4
 
 
 class Basis(NamedTuple):
@@ -48,7 +50,7 @@ def basis_of(columns: Sequence[Column], counts: Sequence[Array], sure: Sequence[
             else [(Term.PLAIN, sparse.eye_array(column.levels))]
         )
         if isinstance(column, Ranges) and table[-1].any():
-            parts.append((Term.PLAIN, np.ones((column.levels, 1))))
+            parts.append((Term.KNOWN, np.ones((column.levels, 1))))
         blocks.append(sparse.hstack([sparse.csr_array(part) for _, part in parts]))
         terms += [term for term, part in parts for _ in range(part.shape[1])]
         owners += [position] * blocks[-1].shape[1]

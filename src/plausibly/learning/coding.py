@@ -27,7 +27,7 @@ _CUT_CASES = 20_000
 #: With fewer cases, an identifier or a recoded target cannot be told from chance.
 _FEW_CASES = 16
 _NAMES_AN_ID = re.compile(r"(?i:^id$|[\W_]id$|^id[\W_]|uuid|^index$|^unnamed: )|[a-z]I[Dd]$|编号|序号|学号|工号")
-_IDENTIFIER = "an identifier"
+_IDENTIFIER = "identifier"
 
 
 @dataclass
@@ -44,7 +44,7 @@ def code_columns(cases: Cases, ignore: set[str], keep: set[str], categorical: se
     sampled = sample(cases.labels, _CUT_CASES)[0]
     for name, cells in cases.columns.items():
         if name in ignore:
-            coded.left_out[name] = "asked"
+            coded.left_out[name] = "ignored"
             continue
         stated = name in categorical or cells.dtype in (pl.Categorical, pl.Enum)
         numbers = None if stated else _measurements(cases, name)

@@ -1,4 +1,4 @@
-"""The most probable positions of a base's knobs, given the cases and a normal belief about the expert's values.
+"""The most probable positions of a base's knobs, given the cases and a belief about the expert's values.
 
 The scores are taken as linear in the knobs, that easy problem is solved within a region where it is trusted,
 and the engine then judges the step.
@@ -21,6 +21,8 @@ MAX_NUDGED = 1000
 #: Numbers × cases × the size of the base, and numbers × cases × scores. Beyond these, a sample is fitted.
 _WORK, _MEMORY = 300_000_000, 30_000_000
 _MOST_STEPS = 20
+#: The belief is normal near the expert's value. Beyond this it pulls no harder, so that a blunder can be undone.
+_BLUNDER = 2.0
 #: No number is moved to longer odds than e to this power, where it would be written as certain.
 _FARTHEST = 20.0
 
@@ -56,9 +58,13 @@ class Descent:
         places = {id(knob.settings[0]): place for place, knob in ratios}
         self._pairs = [(place, places.get(id(knob.partner)), knob.partner.value) for place, knob in ratios]
 
-    def _loss(self, scores: Array, position: Array) -> tuple[float, Array]:
+    def _loss(self, scores: Array, position: Array) -> tuple[float, Array, Array]:
+        """The loss, its slopes by the scores, and the slopes of the belief by the positions."""
         losses, chances = self._outcomes.losses(scores)
-        return losses.sum() + self._firmness * ((position - self._board.start) ** 2).sum() / 2, chances
+        moved = position - self._board.start
+        distance = np.hypot(moved, _BLUNDER)
+        belief = self._firmness * _BLUNDER * (distance - _BLUNDER).sum()
+        return losses.sum() + belief, self._outcomes.slopes(chances), self._firmness * _BLUNDER * moved / distance
 
     def _scores(self, position: Array) -> Array:
         return self._board.scores(self._trial, self._board.numbers(position))
@@ -90,9 +96,8 @@ class Descent:
 
         def objective(step: Array) -> tuple[float, Array]:
             move = step * scale
-            loss, chances = self._loss(scores + slopes.forward(move), position + move)
-            pull = self._firmness * (position + move - self._board.start)
-            return loss, (slopes.backward(self._outcomes.slopes(chances)) + pull) * scale
+            loss, push, pull = self._loss(scores + slopes.forward(move), position + move)
+            return loss, (slopes.backward(push) + pull) * scale
 
         def solved(low: Array, high: Array) -> tuple[Array, float]:
             bounds = optimize.Bounds((low - position) / scale, (high - position) / scale)

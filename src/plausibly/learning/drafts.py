@@ -113,13 +113,10 @@ class BayesDraft(Draft):
 
 
 def _as_likelihoods(ratios: Array, counts: Array) -> Array:
-    """Scale each level, which changes no result, until every class's likelihoods add to nearly 1."""
-    share = counts.sum(axis=1) / counts.sum()
-    scale = share
-    for _ in range(200):
-        scale = scale * (ratios / (scale @ ratios)).mean(axis=1) * 0.9 + share * 0.1
-    table: Array = scale[:, None] * ratios / (scale @ ratios).max()
-    return table
+    """Scale each level to its frequency, and then all so that no total is above 1. Neither changes any result."""
+    table = ratios * (counts.sum(axis=1) / (ratios @ counts.sum(axis=0)))[:, None]
+    scaled: Array = table / table.sum(axis=0).max()
+    return scaled
 
 
 class _OneByOne(Draft):
@@ -143,7 +140,7 @@ class ProspectorDraft(_OneByOne):
                 logs = log_ratios(counts[:, place], counts.sum(axis=1) - counts[:, place])
             else:
                 logs = np.clip(weights[:, score], -self.strongest, self.strongest)
-            ratios = [self._number(ratio) for ratio in np.exp(logs)]
+            ratios = [Number(float(f"{ratio:.{self.digits}g}")) for ratio in np.exp(logs)]
             if len(tests) == 2 and logs[0] * logs[1] <= 0:
                 comment = (
                     f"{self._of(counts[1], place)}; otherwise in {counts[0, place]:,.0f} of {counts[0].sum():,.0f}"

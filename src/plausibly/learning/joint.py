@@ -23,12 +23,13 @@ FITTING_CELLS = 60_000_000
 #: How unlikely a column's link to the classes must be to arise by chance, from the strictest bar to none.
 _BARS = (0.002, 0.05, np.inf)
 #: By `Term`.
-_FIRST_PENALTIES = np.array([1.0, 100.0, 1.0, 0.001])
+_FIRST_PENALTIES = np.array([1.0, 100.0, 1.0, 50.0, 0.001])
 _LEAST_PENALTY, _GREATEST_PENALTY = 0.03, 3000.0
 #: In turn: the kind whose penalty is walked, by which factors, and how many standard errors a gain must exceed.
 _WALKS = (
     (Term.PLAIN, (1 / 3, 3), 0.5),
     (Term.BEND, (1 / 10,), 1.5),
+    (Term.KNOWN, (1 / 10,), 1.5),
     (Term.STEP, (1 / 5, 5), 1.0),
     (Term.PLAIN, (3, 1 / 3), 0.5),
 )

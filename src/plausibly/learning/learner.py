@@ -28,7 +28,7 @@ MAX_CLASSES = 100
 MAX_COLUMNS = 2000
 #: A column counts as linked to the classes if chance would do as well less often than this.
 _LINKED = 0.01
-_USELESS = "of no use in telling the classes apart"
+_USELESS = "useless for telling the classes apart"
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,7 @@ def _drop_copies(coded: Coded, cases: Cases, trusted: set[str]) -> list[str]:
                 "If it is a copy of the target, leave it out with --ignore."
             )
             continue
-        coded.left_out[name] = "a copy of the target"
+        coded.left_out[name] = "copy of the target"
         cautions.append(
             f"{quoted(name)} copies the target {target}, so it was left out. "
             "If it is real evidence, and known before the outcome, name it with --keep."

@@ -12,7 +12,7 @@ from plausibly.learning.logistic import Regression
 
 #: To get every column down to so many ranges: the log loss that may be given up, and at most what share of what
 #: the fit has gained or has left. The shorter the list already is, the less a reader gains by a shorter one.
-_PRICES = ((8, 0.014, 0.06), (5, 0.002, 0.02), (2, 0.0005, 0.005))
+_PRICES = ((8, 0.011, 0.05), (5, 0.002, 0.02), (2, 0.0005, 0.005))
 
 
 class _Join(NamedTuple):
@@ -31,12 +31,16 @@ def merge_ranges(columns: Sequence[Column], regression: Regression, coefficients
     losses, chances = outcomes.losses(regression.scores(coefficients)[0])
     remaining = losses.sum() / outcomes.totals.sum()
     gained = outcomes.losses(regression.scores(0 * coefficients)[0])[0].sum() / outcomes.totals.sum() - remaining
-    # A score that is off by d costs about p(1 − p)d²/2. New cases are less sure than those that were fitted.
+    # A score that is off by d costs about p(1 − p)d²/2. The doubtful cases will lie elsewhere next time, so
+    # most of that is spread evenly.
     spread = chances * (1 - chances)
-    spread += 0.1 * spread.mean(axis=1, keepdims=True) + 0.001 * outcomes.hits.mean() / outcomes.totals.mean()
+    spread = 0.3 * spread + 0.8 * np.average(spread, 1, outcomes.totals, keepdims=True)
     curvature = regression.design.T @ (spread * outcomes.totals / outcomes.totals.sum()).T + 1e-15
     ends = np.cumsum([column.levels for column in columns])[:-1]
-    weights, curvatures = np.split(regression.weights(coefficients)[:, 0], ends), np.split(curvature, ends)
+    weights, curvatures = (
+        np.split(_capped(regression, regression.weights(coefficients)[:, 0]), ends),
+        np.split(curvature, ends),
+    )
 
     joins = sorted(
         join
@@ -62,6 +66,25 @@ def merge_ranges(columns: Sequence[Column], regression: Regression, coefficients
             column = column.coarser(np.compress(stays, column.cuts).tolist())
         merged.append((column, weight))
     return merged
+
+
+def _capped(regression: Regression, weights: Array) -> Array:
+    """The weights within the least bound that costs next to nothing. A line runs on far beyond certainty."""
+    outcomes = regression.outcomes
+
+    def loss(weights: Array) -> float:
+        scores = (regression.design @ weights).T + regression.offset[:, None]
+        return float(outcomes.losses(scores)[0].sum() / outcomes.totals.sum())
+
+    allowed = loss(weights) + _PRICES[-1][1]
+    best = weights.max(axis=1, keepdims=True) if outcomes.exclusive else 0.0
+    for cap in np.log([200, 1000, 1e4, 1e6, 1e9]):
+        capped: Array = np.clip(weights - best, -cap, cap)
+        if outcomes.exclusive:
+            capped -= capped.mean(axis=1, keepdims=True)
+        if loss(capped) <= allowed:
+            return capped
+    return weights
 
 
 def _joins(position: int, cuts: list[float], weights: Array, curvatures: Array) -> Iterator[_Join]:

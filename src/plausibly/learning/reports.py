@@ -45,7 +45,7 @@ def learning_document(learned: "Learned", seen: Quality, held_out: Quality | Non
     by_reason: dict[str, list[str]] = {}
     for name, reason in learned.left_out.items():
         by_reason.setdefault(reason, []).append(quoted(name))
-    blocks += [Paragraph(f"Left out, as {reason}: {', '.join(names)}.") for reason, names in by_reason.items()]
+    blocks += [Paragraph(f"Left out ({reason}): {', '.join(names)}.") for reason, names in by_reason.items()]
     blocks.append(_qualities({"Learned from": seen} | ({"Held out": held_out} if held_out else {})))
     if not held_out:
         blocks.append(Paragraph("Cases that it was learned from flatter a base. For held-out figures, add --folds 5."))

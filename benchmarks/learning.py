@@ -1,0 +1,198 @@
+"""Learned bases beside scikit-learn on held-out rows, the recovery of a disturbed base, and a large table."""
+
+import csv
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from scipy.special import softmax
+from sklearn import datasets
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import StratifiedKFold
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
+
+from benchmarks.harness import Row, duration, process_cost
+from plausibly import parse
+from plausibly.learning.learner import learn
+from plausibly.learning.tuning import fit
+
+SOYBEAN = Path(__file__).parents[2] / "shared" / "data" / "soybean" / "soybean.arff"
+Table = tuple[pd.DataFrame, np.ndarray]
+
+
+def soybean() -> Table:
+    lines = [line.strip() for line in SOYBEAN.read_text().splitlines()]
+    names = [line.split()[1] for line in lines if line.upper().startswith("@ATTRIBUTE")]
+    rows = csv.reader((line for line in lines if line and line[0] not in "%@"), skipinitialspace=True)
+    frame = pd.DataFrame(rows, columns=names)
+    return frame.drop(columns="class"), frame["class"].to_numpy(str)
+
+
+def bundled(load: Callable) -> Table:
+    features, labels = load(return_X_y=True, as_frame=True)
+    return features, labels.to_numpy()
+
+
+def correlated(cases, columns, classes=2, rho=0.8, signal=3.0, missing=0.0, rarity=0.0, seed=0) -> Table:
+    """Invented measurements that share one factor, with classes drawn from a logistic model of them."""
+    random = np.random.default_rng(seed)
+    x = np.sqrt(rho) * random.normal(size=(cases, 1)) + np.sqrt(1 - rho) * random.normal(size=(cases, columns))
+    slopes = random.normal(size=(columns, classes))
+    scores = x @ (slopes - slopes.mean(axis=0))
+    scores *= signal / np.sqrt(2) / scores.std()
+    scores[:, 0] += rarity
+    labels = (softmax(scores, axis=1).cumsum(axis=1)[:, :-1] < random.random((cases, 1))).sum(axis=1)
+    x = np.where(random.random(x.shape) < missing, np.nan, (50 + 10 * x).round(2))
+    return pd.DataFrame(x, columns=[f"x{i}" for i in range(columns)]), labels
+
+
+def logistic_regression():
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    columns = make_column_transformer(
+        (numbers, make_column_selector(dtype_include="number")), remainder=OneHotEncoder(handle_unknown="ignore")
+    )
+    return make_pipeline(columns, LogisticRegression(max_iter=2000))
+
+
+def by_peer(model) -> Callable:
+    return lambda x, y, new: model.fit(x, y).predict_proba(new)
+
+
+def by_rules(**options) -> Callable:
+    """Probabilities from the written base, through the engine."""
+
+    def predict(x, y, new):
+        with warnings.catch_warnings(action="ignore"):
+            base = learn(x.assign(label=y), "label", **options)
+            scored = base.score({name: new[name].to_numpy() for name in base.inputs})
+        values = {label: scored[name] for label, name in base.conclusion_of.items()}
+        rest = 1 - sum(values.values())
+        table = np.column_stack([values.get(str(label), rest) for label in np.unique(y)])
+        return table / table.sum(axis=1, keepdims=True)
+
+    return predict
+
+
+def held_out(predict: Callable, x: pd.DataFrame, y: np.ndarray, seed: int = 0) -> tuple[float, float]:
+    """Accuracy and log loss over five folds."""
+    classes = np.unique(y)
+    chances = np.empty((len(y), len(classes)))
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(x, y):
+        chances[test] = predict(x.iloc[train], y[train], x.iloc[test])
+    return float((classes[chances.argmax(axis=1)] == y).mean()), log_loss(y, chances)
+
+
+THREE_LEVELS = """\
+# Invented numbers.
+r1: IF a THEN ({}, {}) m1
+r2: IF b AND c THEN ({}, {}) m1
+r3: IF d THEN ({}, {}) m2
+r4: IF e OR f THEN ({}, {}) m2
+r5: IF m1 THEN ({}, {}) n
+r6: IF g THEN ({}, {}) n
+r7: IF n THEN ({}, {}) goal
+r8: IF m2 THEN ({}, {}) goal
+r9: IF h THEN ({}, {}) goal
+P(m1) = 0.3
+P(m2) = 0.4
+P(n) = 0.35
+P(goal) = 0.25
+"""
+STRENGTHS = np.array([8, 0.2, 5, 0.5, 0.15, 3, 4, 0.3, 12, 0.1, 3, 0.4, 15, 0.08, 6, 0.2, 0.4, 2])
+
+
+def _soybean_rows() -> list[Row]:
+    work = "Soybean, 5 folds: accuracy, log loss"
+    if not SOYBEAN.exists():
+        return [Row(work, "skipped: the shared data are not beside this checkout")]
+    x, y = soybean()
+    accuracy, loss = held_out(by_rules(), x, y)
+    codes = OrdinalEncoder().fit(x)
+    naive = make_pipeline(FunctionTransformer(codes.transform), CategoricalNB(min_categories=8))
+    return [
+        Row(
+            work,
+            _pair(accuracy, loss),
+            f"logistic regression, {_pair(*held_out(by_peer(logistic_regression()), x, y))}",
+            "at least 0.93, at most 0.25",
+            _pair(accuracy, loss),
+            accuracy >= 0.93 and loss <= 0.25,
+        ),
+        Row(
+            "The same with --classical",
+            _pair(*held_out(by_rules(classical=True), x, y)),
+            f"categorical naive Bayes, {_pair(*held_out(by_peer(naive), x, y))}",
+        ),
+    ]
+
+
+def _pair(accuracy: float, loss: float) -> str:
+    return f"{accuracy:.3f}, {loss:.3f}"
+
+
+def _ordinary(name: str, table: Table) -> Row:
+    ours, peer = held_out(by_rules(), *table), held_out(by_peer(logistic_regression()), *table)
+    accuracy, loss = np.subtract(ours, peer)
+    return Row(
+        f"{name}, 5 folds: accuracy, log loss",
+        _pair(*ours),
+        f"logistic regression, {_pair(*peer)}",
+        "within 0.03 and 0.08",
+        f"{accuracy:+.3f}, {loss:+.3f}",
+        bool(accuracy >= -0.03 and loss <= 0.08),
+    )
+
+
+def _recovery() -> Row:
+    random = np.random.default_rng(0)
+    known = parse(THREE_LEVELS.format(*STRENGTHS))
+    disturbed = parse(THREE_LEVELS.format(*(STRENGTHS ** random.uniform(0.2, 1.9, len(STRENGTHS))).round(4)))
+    seen, new = (
+        {name: random.choice([0, 1, np.nan], 20_000, p=[0.45, 0.45, 0.1]) for name in "abcdefgh"} for _ in "12"
+    )
+    start = time.perf_counter()
+    tuned = fit(disturbed, seen | {"goal": random.random(20_000) < known.score(seen)["goal"]}, "goal")
+    seconds = time.perf_counter() - start
+    before, after = (np.abs(base.score(new)["goal"] - known.score(new)["goal"]).mean() for base in (disturbed, tuned))
+    work = "Tune a disturbed three-level base to 20,000 cases: mean error of its predictions"
+    return Row(work, f"{after:.4f}, in {duration(seconds)}", f"untuned, {before:.4f}", "", "", None)
+
+
+def _million(classes: int) -> Row:
+    x, y = correlated(1_000_000, 30, classes, rho=0.5, missing=0.02)
+    columns = {name: x[name].to_numpy() for name in x}
+    columns |= {name: np.array(list("abcdef"))[np.digitize(x[name], [35, 45, 50, 55, 65])] for name in x.columns[20:]}
+    with tempfile.TemporaryDirectory() as folder:
+        table, rules = Path(folder, "cases.csv"), Path(folder, "learned.rules")
+        pl.DataFrame(columns | {"label": y}, nan_to_null=True).write_csv(table)
+        seconds, megabytes = process_cost(["-m", "plausibly", "learn", table, "--target", "label", "-o", rules])
+    work = f"Learn {classes} classes from a CSV file of a million rows by 30 columns"
+    return Row(work, f"{duration(seconds)}, {megabytes:,.0f} MB", "", "under 60 s", duration(seconds), seconds < 60)
+
+
+def measure() -> list[Row]:
+    tables = {
+        "Iris": bundled(datasets.load_iris),
+        "Wine": bundled(datasets.load_wine),
+        "Breast cancer": bundled(datasets.load_breast_cancer),
+        "Digits": bundled(datasets.load_digits),
+        "Invented, 10 columns correlated 0.8": correlated(2000, 10),
+        "Invented, 8 columns correlated 0.95": correlated(3000, 8, rho=0.95, signal=5),
+        "Invented, 12 classes": correlated(2000, 15, 12, rho=0.5, signal=4),
+        "Invented, a quarter missing": correlated(1500, 10, 3, rho=0.5, missing=0.25),
+        "Invented, one rare class": correlated(4000, 10, rarity=6),
+        "Invented, 80 rows": correlated(80, 6, rho=0.5),
+        "Invented, 200 rows by 60 columns": correlated(200, 60, rho=0.3, signal=4),
+    }
+    ordinary = [_ordinary(name, table) for name, table in tables.items()]
+    return [*_soybean_rows(), *ordinary, _recovery(), _million(2), _million(5)]

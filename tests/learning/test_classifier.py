@@ -1,0 +1,47 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from plausibly.learning.classifier import RuleClassifier
+
+
+def test_scikit_learns_own_checks():
+    check_estimator(RuleClassifier(), on_skip=None)
+
+
+@pytest.mark.parametrize("method", ["bayes", "prospector", "cf", "ds"])
+def test_in_a_pipeline_under_cross_validation(method):
+    pipeline = make_pipeline(StandardScaler(), RuleClassifier(method))
+    assert cross_val_score(pipeline, *load_iris(return_X_y=True), cv=3).mean() > 0.88
+
+
+@pytest.mark.parametrize("method", [None, "bayes", "cf", "ds"])
+@pytest.mark.parametrize("labels", [["b", "a", "b"], ["unknown", "None", "NA"], [True, False, False], [7, 1, 7]])
+def test_words_gaps_and_any_labels(method, labels):
+    table = pd.DataFrame({"rock": ["shale", "granite", "chalk"] * 20, "depth": [1.0, np.nan, 3.0, 4.0] * 15})
+    classifier = RuleClassifier(method).fit(table, labels * 20)
+    assert classifier.predict(table).tolist() == labels * 20
+    ranks = classifier.decision_function(table) if method == "cf" else classifier.predict_proba(table)
+    places = ranks.argmax(axis=1) if ranks.ndim == 2 else (ranks > 0).astype(int)
+    assert classifier.classes_[places].tolist() == labels * 20
+    with pytest.warns(UserWarning, match="'gneiss'"):
+        classifier.predict(table.assign(rock="gneiss"))
+
+
+def test_learning_needs_no_scikit_learn():
+    program = (
+        "import sys; sys.modules['sklearn'] = sys.modules['pandas'] = None\n"
+        "from plausibly.learning import assessment, learner, tuning\n"
+        "print(learner.learn({'x': list('aabbc'), 'y': [1, 1, 0, 0, 0]}, 'y').method)\n"
+        "import plausibly.learning.classifier"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert result.stdout.strip() == "prospector" and "pip install scikit-learn" in result.stderr

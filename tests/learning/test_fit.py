@@ -1,0 +1,176 @@
+import re
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from random_bases import BASES, case, typed
+
+from plausibly import Contradiction, PlausiblyError, check, load, parse
+from plausibly.learning.cases import read_cases
+from plausibly.learning.knobs import knobs_of
+from plausibly.learning.slopes import Board, LookUp, by_nudging
+from plausibly.learning.trial import trial_of
+from plausibly.learning.tuning import fit
+
+# Each has three levels, its true numbers, and disturbed ones.
+CHAINS = {
+    "prospector": (
+        "IF a THEN ({}, {}) m (0.3)\nIF b AND c THEN ({}, {}) m (0.3)\nIF m THEN ({}, {}) n\n"
+        "IF d THEN ({}, {}) n\nIF n THEN ({}, {}) h\nIF e THEN ({}, {}) h\nP(n) = 0.4\nP(h) = {}",
+        [8, 0.2, 5, 0.5, 12, 0.1, 0.3, 3, 15, 0.08, 3, 0.5, 0.3],
+        [2, 0.6, 20, 0.1, 3, 0.5, 2, 0.5, 50, 0.3, 9, 1, 0.15],
+    ),
+    "cf": (
+        "IF a THEN m ({})\nIF b OR c THEN m ({})\nIF m THEN n ({})\nIF d THEN n ({})\nIF n THEN h ({})\n"
+        "IF e THEN h ({})",
+        [0.8, 0.4, 0.9, -0.5, 0.8, -0.6],
+        [0.3, 0.9, 0.5, 0.2, 1, -0.1],
+    ),
+    "ds": (
+        "|U| = 4\nIF a THEN m = {{x}} CF = {{{}}}\nIF b THEN m = {{x}} CF = {{{}}}\nIF m AND c THEN n = {{y, z}} "
+        "CF = {{{}, 0.1}}\nVALUES h = {{no, yes}}\nIF n THEN h = yes ({})\nIF d OR e THEN h = no ({})",
+        [0.9, 0.3, 0.8, 0.9, 0.5],
+        [0.4, 0.8, 0.4, 0.4, 0.9],
+    ),
+}
+
+
+def simulated(base, cases, seed=0):
+    random = np.random.default_rng(seed)
+    table = {name: random.random(cases) < 0.5 for name in base.inputs}
+    return table | {"h": random.random(cases) < chance(base, table)}
+
+
+def chance(base, table):
+    low = base.plan.method.low
+    return (base.score(table)["h=yes" if base.method == "ds" else "h"] - low) / (1 - low)
+
+
+def errors(text):
+    return [problem for problem in check(text) if problem.severity == "error"]
+
+
+@pytest.mark.parametrize("method", CHAINS)
+def test_a_disturbed_three_level_base_is_recovered(method):
+    text, true, disturbed = CHAINS[method]
+    known, start = parse(text.format(*true)), parse(text.format(*disturbed))
+    tuned, new = fit(start, simulated(known, 20_000), "h"), simulated(known, 2000, seed=1)
+    assert np.abs(chance(start, new) - chance(known, new)).mean() > 0.1
+    assert np.abs(chance(tuned, new) - chance(known, new)).mean() < 0.015
+    assert errors(tuned.text) == [] and tuned.after.auc > tuned.before.auc - 0.01 and not tuned.cautions
+
+
+BAYES = """P(x) = {}
+P(y) = {}
+P(z) = 0.2
+P(a | x) = {}
+P(a | y) = 0.5
+P(a | z) = 0.1
+P(size < 5 | x) = {}
+P(size >= 5 | x) = {}
+P(size < 5 | y) = 0.5
+P(size >= 5 | y) = 0.5
+P(size < 5 | z) = 0.1
+P(size >= 5 | z) = 0.7
+"""
+
+
+def diagnosed(cases, soft=False):
+    random = np.random.default_rng(0)
+    table = {
+        "a": random.choice([0, 1, np.nan, 0.7 if soft else 1], cases),
+        "size": random.choice([1, 9, np.nan], cases),
+    }
+    chances = np.column_stack(list(parse(BAYES.format(0.5, 0.3, 0.9, 0.8, 0.2)).score(table).values()))
+    return table | {
+        "is": np.array(list("xyz"))[(chances.cumsum(axis=1)[:, :2] < random.random((cases, 1))).sum(axis=1)]
+    }, chances
+
+
+@pytest.mark.parametrize("soft", [False, True])
+def test_bayes_is_recovered_and_its_totals_hold(soft):
+    table, chances = diagnosed(20_000, soft)
+    tuned = fit(parse(BAYES.format(0.2, 0.6, 0.4, 0.3, 0.7)), table, "is", pin=["P(z)"])
+    assert np.abs(np.column_stack(list(tuned.score(table).values())) - chances).mean() < 0.015
+    numbers = [float(line.rpartition("=")[2]) for line in tuned.text.splitlines()]
+    assert numbers[2] == 0.2 and sum(numbers[:3]) == pytest.approx(1) == sum(numbers[6:8])
+
+
+def test_the_short_cut_for_bayes_gives_the_slopes_of_the_engine():
+    plan = parse(BAYES.format(0.2, 0.6, 0.4, 0.3, 0.7)).plan
+    trial, board = trial_of(plan, read_cases(diagnosed(60)[0], "is")), Board(plan, knobs_of(plan, ["P(size<5|z)"]))
+    move = np.random.default_rng(0).normal(size=len(board.start))
+    quick, slow = (way(board, trial, board.start).forward(move) for way in (LookUp.serving(trial), by_nudging))
+    assert quick - quick[0] == pytest.approx(slow - slow[0], abs=1e-3)
+
+
+EXPERT = (
+    "# 专家的规则: 2 or 3\r\n"
+    "r1:  IF a THEN ( 2 ,0.9 ) h (1/4)   # was 2\r\n\r\n"
+    "r2: IF b\r\n    THEN (1.5, 0.8) h (0.25)\r\n"
+    "r3: IF c THEN (3, 0.5) h  # pinned: from the 1998 survey\r\n"
+    "r4: IF rare THEN (9/2, 1) h\r\n"
+)
+TRUE = parse("IF a THEN (9, 0.2) h (0.4)\nIF b THEN (6, 0.3) h\nIF c THEN (1, 1) h")
+
+
+def test_only_numbers_change_and_pins_hold(plausibly_cli):
+    Path("expert.rules").write_bytes(EXPERT.encode())
+    rows = np.column_stack(list(simulated(TRUE, 2000).values())).astype(int)
+    np.savetxt("cases.csv", rows, "%d", ",", header="a,b,c,h", comments="")
+    arguments = ["fit", "expert.rules", "cases.csv", "--target", "h", "--unknown", "rare"]
+    result = plausibly_cli(*arguments, "--pin", "R2.ln", "-o", "tuned.rules")
+    tuned = Path("tuned.rules").read_bytes().decode()
+    pattern = re.escape(EXPERT).replace(r"\ 2\ ,0\.9", r"\ (\S+)\ ,\S+").replace(r"1\.5", r"\S+")
+    found = re.fullmatch(pattern.replace("1/4", r"(\S+)").replace(r"0\.25", r"\2"), tuned)
+    assert found and float(found[1]) > 5
+    assert re.search(r"Before +After", result.stdout) and re.search(r"r1\.LS +2 +2 +\d", result.stdout)
+    assert load("tuned.rules").method == "prospector"
+    assert "nothing called 'r9'" in plausibly_cli(*arguments, "--pin", "r9", "-o", "other.rules").stderr
+    assert "also an input" in plausibly_cli(*arguments, "-o", "expert.rules").stderr
+
+
+def test_few_cases_or_high_trust_move_little():
+    def farthest(cases, **options):
+        tuned = fit(parse(EXPERT), simulated(TRUE, cases), "h", unknown=["rare"], **options)
+        return max((move.size for move in tuned.moves), default=0)
+
+    assert farthest(10) < 0.7 < 1.2 < farthest(2000)
+    assert farthest(2000, trust=1000) < 0.2
+
+
+def test_a_certain_rule_stays_unless_the_cases_refute_it():
+    table = {"a": [1, 0, 0, 0] * 25, "b": [0, 1, 1, 0] * 25, "h": [1, 0, 1, 0] * 25}
+    tuned = fit(parse("IF a THEN (inf, 1) h (0.3)\nIF b THEN (0, 1) h\nGIVEN b = yes\nEXPECT h = 0.000"), table, "h")
+    assert "(inf, " in tuned.text and tuned.run()["h"].value > 0.3 and "EXPECT" in tuned.cautions[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ({"a": [1, 0] * 5, "h": [1] * 10}, {}, "only one class"),
+        ({"a": [1, 0], "h": [1, 0]}, {}, "too few cases"),
+        ({"a": [1, 0] * 5, "h": [1, 0] * 5}, {"pin": ["r1", "P(h)"]}, "Every number is pinned"),
+        ({"a": [1, 0] * 5, "h": [1, 0] * 5}, {"trust": 0}, "above 0"),
+        ({"aa": [1, 0] * 5, "h": [1, 0] * 5}, {}, "no column for 'a'"),
+    ],
+)
+def test_refusals(table, options, message):
+    with pytest.raises(PlausiblyError, match=message):
+        fit(parse("IF a THEN (2, 0.5) h (0.3)"), table, "h", **options)
+
+
+@pytest.mark.parametrize("method", BASES)
+def test_any_base_still_passes_check_after_tuning_to_any_labels(method):
+    for seed in range(14):
+        chooser = Random(seed)
+        base = parse("\n".join(BASES[method](chooser)))
+        rows = [{n: x for n, x in typed(case(chooser, base)).items() if n in base.inputs} for _ in range(40)]
+        table = {name: [row.get(name) for row in rows] for name in base.inputs} | {"is": [0, 1, 1, 1] * 10}
+        try:
+            tuned = fit(base, table, "is", conclusion=base.goals[-1], trust=0.05)
+        except Contradiction:
+            continue
+        assert errors(tuned.text) == []
+        assert re.sub(r"inf|[-\d./e]", "", tuned.text) == re.sub(r"inf|[-\d./e]", "", base.text)

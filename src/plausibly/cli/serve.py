@@ -18,8 +18,8 @@ from plausibly.extras import require
 @click.option("--read-only", is_flag=True, help="Serve RULES alone: no editor, and no other base.")
 @click.option(
     "--time-limit",
-    type=click.FloatRange(0, 86400, min_open=True),
-    default=30.0,
+    type=click.IntRange(5, 86400),
+    default=30,
     metavar="SECONDS",
     help="Stop the work of a request after this long. The default is 30.",
 )
@@ -31,7 +31,7 @@ def command(
     host: str,
     allow_host: tuple[str, ...],
     read_only: bool,
-    time_limit: float,
+    time_limit: int,
     browser: bool | None,
     encoding: str | None,
 ) -> None:

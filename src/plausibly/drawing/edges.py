@@ -49,6 +49,11 @@ def wire(route: Sequence[Point], negated: bool, live: bool) -> str:
     return svg.stroke(_curve(route), colour, 1.1) + ring * negated
 
 
+def stub(x: float, y: float) -> str:
+    """Dots that lead to a card whose rules are not drawn."""
+    return svg.stroke(f"M{x - 2:g} {y:g}h-12", svg.MUTED, 2, stroke_dasharray="2 2")
+
+
 def arrow(route: Sequence[Point], influence: Influence) -> str:
     """From a gate to its conclusion: a solid line with a point supports, and a dashed one with a bar opposes."""
     colour, (x, y) = influence.colours[0], route[-1]
@@ -72,9 +77,9 @@ def gate_label(gate: Gate, premise: Premise) -> str:
     atom = premise.part if isinstance(premise, Not) else premise
     if isinstance(atom, Interval | Membership):
         bare = write_premise(replace(atom, name="x"))
-        test = bare.removeprefix("x ") if bare.startswith("x ") else bare
-        return f"{gate.name} {test.replace('<=', '≤').replace('>=', '≥').replace('IN ', '∈ ', 1)}"
-    return f"{gate.name} {_OPERATORS.get(type(atom), '')}".strip()
+        test = bare.removeprefix("x ").removeprefix("= ")
+        return f"{gate.name}: {test.replace('<=', '≤').replace('>=', '≥').replace('IN ', '∈ ', 1)}"
+    return f"{gate.name}: {_OPERATORS[type(atom)]}" if type(atom) in _OPERATORS else gate.name
 
 
 def draw_gate(gate: Gate, label: str, influence: Influence, target: str, width: float, lang: str) -> str:

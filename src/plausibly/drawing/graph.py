@@ -10,7 +10,7 @@ from plausibly.model import Atom, Link, Not, Premise, parts_of
 
 MAX_GATES = 400
 MAX_WIRES = 2_000
-MAX_LEVELS = 12
+MAX_LEVELS = 24
 #: The key of the one card of exclusive hypotheses. No name in a base is empty.
 HYPOTHESES = ""
 

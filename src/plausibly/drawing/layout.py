@@ -1,7 +1,7 @@
 """A layered layout, from left to right, for boxes of any size. It knows nothing of rules."""
 
 from bisect import bisect_right, insort
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import fmean, median
@@ -81,9 +81,23 @@ class _Grid:
         return chain
 
     def untangle(self) -> int:
-        """Order each column, and return the number of crossings that remain."""
-        self._order_as_tree()
-        best, fewest = [column.copy() for column in self.columns], self._crossings()
+        """Order each column, from two starts, and return the number of crossings that remain."""
+        fewest, columns = self._improved(self._depth_first())
+        if fewest:
+            fewest, columns = min((fewest, columns), self._improved(self._end_to_end()), key=lambda found: found[0])
+        self._arrange([node for column in columns for node in column])
+        return fewest
+
+    def _arrange(self, nodes: Iterable[int]) -> None:
+        self.columns = [[] for _ in self.columns]
+        for node in nodes:
+            column = self.columns[self.boxes[node].column]
+            self.rank[node] = len(column)
+            column.append(node)
+
+    def _improved(self, start: Iterable[int]) -> tuple[int, list[list[int]]]:
+        self._arrange(start)
+        fewest, best = self._crossings(), [column.copy() for column in self.columns]
         for sweep in range(_SWEEPS):
             if not fewest:
                 break
@@ -93,20 +107,33 @@ class _Grid:
             for column in self.columns:
                 self._swap_neighbours(column)
             if (crossings := self._crossings()) < fewest:
-                best, fewest = [column.copy() for column in self.columns], crossings
-        self.columns = best
-        self.rank = {node: rank for column in best for rank, node in enumerate(column)}
-        return fewest
+                fewest, best = crossings, [column.copy() for column in self.columns]
+        return fewest, best
 
-    def _order_as_tree(self) -> None:
-        """Depth first from the right, which leaves a tree with no crossing at all."""
+    def _depth_first(self) -> Iterable[int]:
+        """From the right. This keeps the order of the file, and leaves a tree with no crossing."""
+        found: dict[int, None] = {}
         stack = [node for node, later in enumerate(self.after) if not later][::-1]
         while stack:
-            if (node := stack.pop()) not in self.rank:
-                column = self.columns[self.boxes[node].column]
-                self.rank[node] = len(column)
-                column.append(node)
+            if (node := stack.pop()) not in found:
+                found[node] = None
                 stack += self.before[node][::-1]
+        return found
+
+    def _end_to_end(self) -> Iterable[int]:
+        """Outwards from a far end of each connected part. This unrolls goals that share evidence in a chain."""
+        found: dict[int, None] = {}
+        for node in range(len(self.boxes)):
+            if node not in found:
+                found |= dict.fromkeys(self._outwards(self._outwards(node)[-1]))
+        return found
+
+    def _outwards(self, start: int) -> list[int]:
+        found, seen = [start], {start}
+        for node in found:
+            found += (fresh := [other for other in self.before[node] + self.after[node] if other not in seen])
+            seen.update(fresh)
+        return found
 
     def _sort(self, column: list[int], neighbours: list[list[int]]) -> None:
         """By the mean rank of the neighbours. A box with none on that side keeps its place."""

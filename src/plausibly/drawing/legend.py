@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from plausibly.drawing import svg, words
 from plausibly.drawing.cards import gauge, pointer
-from plausibly.drawing.edges import Influence, arrow, wire
+from plausibly.drawing.edges import Influence, arrow, stub, wire
 from plausibly.drawing.notations import NOTATIONS
 from plausibly.engine import Plan
 
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
         return svg.picture(_SIGN_WIDTH, 16, self.meaning, self.sign, role="presentation")
 
 
-def entries(plan: Plan, lang: str, with_ranges: bool) -> list[Entry]:
+def entries(plan: Plan, lang: str, *, with_ranges: bool, with_stubs: bool) -> list[Entry]:
     route = [(1.0, 8.0), (_SIGN_WIDTH - 1.0, 8.0)]
     notation = NOTATIONS[plan.method.name]
     has_rows = notation.exclusive or any(name != subject for name, subject in plan.subjects.items())
@@ -39,6 +39,7 @@ def entries(plan: Plan, lang: str, with_ranges: bool) -> list[Entry]:
             with_ranges or bool(notation.interval),
         ),
         (svg.box(16, 0, 4, 16, svg.VALUE) + pointer(20, 8), words.MARKED, has_rows),
+        (stub(_SIGN_WIDTH, 8), words.CUT_OFF, with_stubs),
     ]
     return [Entry(sign, meaning.text(lang)) for sign, meaning, shown in signs if shown]
 

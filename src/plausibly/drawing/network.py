@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from plausibly.drawing import svg, words
 from plausibly.drawing.cards import Cards, Ranges, card_size
-from plausibly.drawing.edges import GATE_HEIGHT, GATE_WIDTH, Influence, arrow, draw_gate, gate_label, wire
+from plausibly.drawing.edges import GATE_HEIGHT, GATE_WIDTH, Influence, arrow, draw_gate, gate_label, stub, wire
 from plausibly.drawing.graph import MAX_GATES, Structure, select
 from plausibly.drawing.layout import Box, Point, arrange
 from plausibly.drawing.legend import draw_legend, entries
@@ -75,12 +75,12 @@ def network_svg(
     parts = [*_gates(scene, cards, lit), *_cards(scene, cards, lit)]
 
     width, height = scene.layout.width, scene.layout.height
-    if len(scene.graph.gates) < scene.graph.total:
+    if is_partial := len(scene.graph.gates) < scene.graph.total:
         note = words.LEFT_OUT.text(lang, drawn=len(scene.graph.gates), total=scene.graph.total)
         parts = [svg.text(0, 10, note, fill=svg.MUTED), _moved((0, 26), *parts)]
         width, height = max(width, svg.text_width(note, 12)), height + 26
     if legend:
-        key, room = draw_legend(entries(plan, lang, bool(ranges)), width)
+        key, room = draw_legend(entries(plan, lang, with_ranges=bool(ranges), with_stubs=is_partial), width)
         parts.append(_moved((0, height + 20), key, class_="legend"))
         height += room + 16
     body = _moved((_MARGIN, _MARGIN), *parts)
@@ -96,9 +96,8 @@ def _cards(scene: Scene, cards: Cards, lit: set[str]) -> list[str]:
     parts = []
     for card, box, corner in zip(scene.graph.columns, scene.boxes, scene.layout.corners, strict=False):
         cut_off = card in cards.structure.rows and card not in opened
-        stub = svg.stroke(f"M-2 {box.height / 2:g}h-12", svg.MUTED, 2, stroke_dasharray="2 2") * cut_off
         drawn = cards.draw(card, box.width, box.height)
-        parts.append(_moved(corner, stub, drawn, opacity=None if card in lit else _FADED))
+        parts.append(_moved(corner, stub(0, box.height / 2) * cut_off, drawn, opacity=None if card in lit else _FADED))
     return parts
 
 

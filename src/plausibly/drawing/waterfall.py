@@ -53,7 +53,10 @@ def _bars(outcome: Outcome, effects: "Waterfall", lang: str) -> list[_Bar]:
         rest = [change for *_, change in steps[MAX_BARS - 1 :]]
         steps[MAX_BARS - 1 :] = [(words.OTHER_ANSWERS.text(lang, count=len(rest)), "", sum(rest))]
     bars = [_Bar(words.NOTHING_KNOWN.text(lang), "", 0, effects.start, svg.MUTED, svg.short(effects.start))]
-    for name, answer, change in steps:
+    while steps:
+        # The largest step that stays on the scale, so that no probability seems to pass below 0 on the way.
+        fitting = (i for i, step in enumerate(steps) if outcome.plan.method.low <= bars[-1].end + step[2] <= 1)
+        name, answer, change = steps.pop(next(fitting, 0))
         colour = svg.FOR if change > 0 else svg.AGAINST
         bars.append(_Bar(name, answer, bars[-1].end, bars[-1].end + change, colour, svg.signed(change)))
     return [*bars, _Bar(words.RESULT.text(lang), "", 0, effects.value, svg.VALUE, svg.short(effects.value))]

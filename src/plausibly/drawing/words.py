@@ -18,6 +18,7 @@ NEGATED = Phrase("NOT", "非")
 ASK_NEXT = Phrase("ask next", "建议先问")
 MARKED = Phrase("the row that the arrows act on", "箭头所作用的一行")
 EFFECT_ON = Phrase("Effect on {name}: {effect}", "对 {name} 的作用：{effect}")
+CUT_OFF = Phrase("more lies behind: focus on it", "依据未画出，可聚焦查看")
 MORE_ROWS = Phrase("and {count} more", "另有 {count} 项")
 LEFT_OUT = Phrase(
     "{drawn} of {total} rules are drawn. Focus on a conclusion to see what lies behind it.",

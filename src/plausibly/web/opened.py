@@ -21,6 +21,7 @@ class Snapshot(NamedTuple):
 
     text: str
     version: str
+    data: bytes
 
 
 def _version(data: bytes) -> str:
@@ -33,43 +34,44 @@ class OpenedFile:
         #: Tells this file's unsaved edits from those of others in a browser, without giving its path away.
         self.key = _version(os.fsencode(path.resolve()))[:16]
         self._saving = threading.Lock()
-        self._last = Snapshot("", "")
+        self._last = self._decoded(read_bytes(path, MAX_SIZE))
+
+    def _decoded(self, data: bytes) -> Snapshot:
+        return Snapshot(decode(data, self.path.name, self._encoding), _version(data), data)
 
     def read(self) -> Snapshot:
-        """The file as it is now."""
-        return self._snapshot(read_bytes(self.path, MAX_SIZE))
-
-    def _snapshot(self, data: bytes) -> Snapshot:
+        """The file as it is now or, if it has been removed, as it last was."""
         snapshot = self._last
-        if (version := _version(data)) != snapshot.version:
-            snapshot = self._last = Snapshot(decode(data, self.path.name, self._encoding), version)
+        if self.path.exists() and (data := read_bytes(self.path, MAX_SIZE)) != snapshot.data:
+            snapshot = self._last = self._decoded(data)
         return snapshot
 
     def save(self, text: str, version: str) -> Snapshot:
         """Replace the file, in its own encoding and line ends, if it still is the one that `version` names."""
         with self._saving:
             old = self._unchanged(version)
-            if not os.access(self.path, os.W_OK):
+            if self.path.exists() and not os.access(self.path, os.W_OK):
                 raise PlausiblyError(f"{self.path.name} is write-protected. Download your version instead.")
-            new = self._encoded(with_line_ends(text, self._snapshot(old).text), old)
+            new = self._encoded(with_line_ends(text, old.text), old)
             with atomic_output(self.path) as scratch:
                 with scratch.open("wb") as file:
                     file.write(new)
                     file.flush()
                     os.fsync(file.fileno())
                 self._unchanged(version)
-            return self._snapshot(new)
+            saved = self._last = self._decoded(new)
+            return saved
 
-    def _unchanged(self, version: str) -> bytes:
-        if not self.path.exists() or _version(data := read_bytes(self.path, MAX_SIZE)) != version:
+    def _unchanged(self, version: str) -> Snapshot:
+        if (snapshot := self.read()).version != version:
             message = f"{self.path.name} has changed on disk since it was opened, so nothing was saved."
             raise Fault(409, "changed-on-disk", message, "version")
-        return data
+        return snapshot
 
-    def _encoded(self, text: str, old: bytes) -> bytes:
+    def _encoded(self, text: str, old: Snapshot) -> bytes:
         """The first of the file's own encoding and UTF-8 from which the text reads back whole."""
-        is_utf8 = self._snapshot(old).text.encode(errors="replace") == old
-        own = self._encoding or ("utf-8" if is_utf8 else detect_encoding(old))
+        is_utf8 = old.text.encode(errors="replace") == old.data
+        own = self._encoding or ("utf-8" if is_utf8 else detect_encoding(old.data))
         for encoding in (own, "utf-8", "utf-8-sig"):
             try:
                 if decode(data := text.encode(encoding), self.path.name, self._encoding) == text:

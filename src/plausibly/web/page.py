@@ -29,15 +29,13 @@ def routes(service: Service) -> APIRouter:
         if (suffix := PurePath(file.name).suffix) in _MEDIA_TYPES
     }
 
-    def described(snapshot: Snapshot) -> dict[str, str]:
-        assert service.file is not None
-        return {"key": f"file:{service.file.key}", "name": service.file.path.name, **snapshot._asdict()}
-
-    def served_file() -> dict[str, str] | None:
+    def described(snapshot: Snapshot | None = None) -> dict[str, str] | None:
+        """The served file. A read-only server gives only its name."""
         if service.file is None:
             return None
         with blaming("rules"):
-            return described(Snapshot("", "") if settings.read_only else service.file.read())
+            text, version, _ = ("", "", b"") if settings.read_only else snapshot or service.file.read()
+        return {"key": f"file:{service.file.key}", "name": service.file.path.name, "text": text, "version": version}
 
     @router.get("/")
     async def index() -> Response:
@@ -56,7 +54,7 @@ def routes(service: Service) -> APIRouter:
     @router.get("/page/start")
     def start() -> Response:
         offer = {
-            "file": served_file(),
+            "file": described(),
             "may_save": settings.may_save,
             "read_only": settings.read_only,
             "largest_table": MAX_TABLE,
@@ -67,7 +65,7 @@ def routes(service: Service) -> APIRouter:
 
     @router.get("/page/file")
     def read() -> Response:
-        return response(json_reply(served_file()))
+        return response(json_reply(described()))
 
     @router.put("/page/file")
     def save(body: asked.Save) -> Response:

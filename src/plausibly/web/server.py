@@ -48,7 +48,11 @@ def _listening(host: str, ports: range | list[int]) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for port in ports:
         try:
-            return socket.create_server((host, port), family=family)
+            listening = socket.create_server((host, port), family=family)
         except OSError as error:
             reason = error.strerror
+            continue
+        # Connections inherit this. Without it, each reply waits for its header to be acknowledged.
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listening
     raise PlausiblyError(f"Cannot listen on {host}, port {ports[0]}: {reason}. Choose another with --port or --host.")

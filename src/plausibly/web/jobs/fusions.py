@@ -1,5 +1,6 @@
 """Fusing sources: for other programs, and for the page."""
 
+from itertools import dropwhile
 from math import isnan
 from typing import Any
 
@@ -8,11 +9,11 @@ from plausibly.belief import Frame, Mass
 from plausibly.belief.display import reading_order
 from plausibly.belief.rules import RULES
 from plausibly.belief.validation import choose
-from plausibly.document import html, render
+from plausibly.document import Heading, html, render
 from plausibly.drawing.svg import short
 from plausibly.fusion.evidence import Source
 from plausibly.fusion.outcomes import Outcome
-from plausibly.fusion.wording import RULE_NAMES, Notes
+from plausibly.fusion.wording import HIGH_CONFLICT, RULE_NAMES, Notes
 from plausibly.spelling import quoted
 from plausibly.web.asked import Fuse, MassSource
 from plausibly.web.replies import Fault, Reply, blaming, json_reply
@@ -69,12 +70,14 @@ def compare(asked: Fuse) -> Reply:
     answered = [outcome for outcome in outcomes if outcome.best]
     likeliest = sorted(range(len(frame)), key=lambda i: -max((outcome.pignistic[i] for outcome in answered), default=0))
     labels = sorted(likeliest[:_MOST_ROWS])
-    weight = {mask: mass for outcome in outcomes for mask, mass in outcome.masses.items()}
+    weight: dict[int, float] = {}
     for outcome in outcomes:
-        weight |= {mask: mass for mask, mass in outcome.masses.items() if mass > weight[mask]}
+        weight |= {mask: mass for mask, mass in outcome.masses.items() if mass > weight.get(mask, 0)}
     sets = sorted(sorted(weight, key=weight.__getitem__, reverse=True)[:_MOST_ROWS], key=reading_order)
-    first = fusion.fuse(fused.evidence, fused.rules[:1], explain=True)
+    working = fusion.to_document(fusion.fuse(fused.evidence, fused.rules[:1], explain=True), lang).blocks
     conflict = item.outcome.conflict
+    # The page has its own words for high conflict, and its own summary.
+    alarm = HIGH_CONFLICT.text(lang, k=conflict or 0)
     return json_reply(
         {
             "sources": len(item.sources),
@@ -88,8 +91,9 @@ def compare(asked: Fuse) -> Reply:
                 {"title": RULE_NAMES[rule].text(lang)} | _column(frame, outcome, labels, sets)
                 for rule, outcome in item.outcomes.items()
             ],
-            "notes": fused.evidence.notes.lines(lang),
-            "working": html.fragment(fusion.to_document(first, lang).blocks),
+            "notes": [line for line in fusion.warnings(fused, lang) if line != alarm]
+            + fused.evidence.notes.lines(lang),
+            "working": html.fragment(dropwhile(lambda block: not isinstance(block, Heading), working)),
         }
     )
 

@@ -1,6 +1,7 @@
 """Scoring a CSV file."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from plausibly.web.jobs.bases import base_of
 from plausibly.web.replies import Fault, Reply, blaming
 from plausibly.web.settings import MAX_SCORED
 
+_FLAG_ADVICE = re.compile(r": --unknown NAME.*")
 _HINT = "Correct it, or choose to go on past bad rows (keep_going)."
 
 
@@ -45,9 +47,8 @@ def score_table(source: Source, upload: Upload, scratch: Path) -> Reply:
         tally = score_files(plan, [table], output, options, reading, report=watch_size)
     except PlausiblyError as error:
         code = "contradiction" if isinstance(error, Contradiction) else "invalid"
-        raise Fault(
-            422, code, str(error).replace(str(table), upload.name).replace(table.name, upload.name), "body"
-        ) from None
+        message = str(error).replace(str(table), upload.name).replace(table.name, upload.name)
+        raise Fault(422, code, _FLAG_ADVICE.sub(".", message), "body") from None
     summary = {"rows": tally.rows, "problems": tally.problems, "notes": tally.notes(plan)[:5]}
     return Reply(output.read_bytes(), "text/csv; charset=utf-8", headers={"Plausibly-Summary": json.dumps(summary)})
 

@@ -12,6 +12,7 @@ from plausibly.drawing import legend, network_svg, rule_charts, waterfall_svg, w
 from plausibly.drawing.cards import band_of
 from plausibly.drawing.graph import MAX_GATES
 from plausibly.drawing.network import structure_of
+from plausibly.drawing.notations import NOTATIONS
 from plausibly.drawing.svg import short
 from plausibly.errors import PlausiblyError
 from plausibly.language import write_statement
@@ -26,6 +27,7 @@ COMFORTABLE = 80
 _MOST_PROBLEMS, _MOST_GOALS, _MOST_BLOCKS = 500, 24, 800
 
 _DETAILS = {"mb": "MB", "md": "MD", "bel": "Bel", "pl": "Pl", "conflict": "K"}
+_RANGE = Phrase("range {ends}", "范围 {ends}")
 _SHORTENED = Phrase(
     "The solution is long, so only its last steps are shown here. A download has them all.",
     "求解过程较长，这里只显示最后的步骤。下载的文件包含全部步骤。",
@@ -61,7 +63,7 @@ def view(source: Source, asked: View) -> Reply:
 def _sorted_out(base: Base, *cases: Mapping[str, object]) -> tuple[dict[str, object], dict[str, str]]:
     """The first answer to each input, if it is taken; and by input, what there is to say of it.
 
-    While a base is edited, answers may name inputs that it has lost. They are passed over.
+    While a base is edited, answers may name inputs that it has lost or spells otherwise. They are passed over.
     """
     taken, remarks, seen = {}, {}, set()
     for key, answer in (pair for case in cases for pair in case.items()):
@@ -69,7 +71,7 @@ def _sorted_out(base: Base, *cases: Mapping[str, object]) -> tuple[dict[str, obj
             found, _, form = base.plan.questionnaire.slot(key)
         except PlausiblyError:
             continue
-        if found.name in seen:
+        if found.name in seen or key != (f"C({found.name})" if form else found.name):
             continue
         seen.add(found.name)
         try:
@@ -112,7 +114,8 @@ def _picture(advice: Advice, focus: str | None, chosen: str | None, lang: str) -
         most=COMFORTABLE if focus else MAX_GATES,
         legend=False,
     )
-    key = [{"sign": entry.picture, "meaning": entry.meaning} for entry in legend.entries(outcome.plan, lang, True)]
+    entries = legend.entries(outcome.plan, lang, with_ranges=True, with_stubs=structure.size > COMFORTABLE)
+    key = [{"sign": entry.picture, "meaning": entry.meaning} for entry in entries]
     return {"network": network, "legend": key, "goals": goals, "next": next_input, "focus": focus}
 
 
@@ -121,6 +124,8 @@ def _goals(advice: Advice, lang: str) -> list[dict[str, Any]]:
     goals = set(outcome.plan.goals)
     for goal in [conclusion for conclusion in outcome.ranked() if conclusion.name in goals][:_MOST_GOALS]:
         band, figures = band_of(outcome, goal.name, advice.ranges)
+        if figures and not NOTATIONS[outcome.plan.method.name].interval:
+            figures = _RANGE.text(lang, ends=figures)
         note = " · ".join(filter(None, [f"{words.PRIOR.text(lang)} {short(goal.prior)}", figures]))
         scale = {"low": outcome.plan.method.low, "value": goal.value, "prior": goal.prior, "band": band}
         found.append(
@@ -146,7 +151,10 @@ def detail(source: Source, asked: Explain) -> Reply:
             "facts": facts,
             "waterfall": waterfall_svg(result, name, effects, lang),
             "exact": effects.exact,
-            "charts": [{"rule": write_statement(link), "svg": svg} for link, svg in rule_charts(result, name, lang)],
+            "charts": [
+                {"label": link.label, "rule": write_statement(link), "svg": svg}
+                for link, svg in rule_charts(result, name, lang)
+            ],
             "solution": html.fragment(blocks),
         }
     )
@@ -162,6 +170,7 @@ def consult(source: Source, asked: Consult) -> Reply:
     return json_reply(
         {
             "input": question and described(base.inputs[question.name]) | {"question": question.text},
+            "hint": question and question.hint,
             "why": why,
             "stop": stop and stop.text,
             "goals": goals,

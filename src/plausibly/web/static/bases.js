@@ -45,7 +45,10 @@ function showState() {
   find("#save").hidden = !maySave;
   find("#save").disabled = find("#revert").disabled = !isEdited();
   const clashes = isFile() && state.base.version !== state.server.file.version;
-  const choices = [[say("downloadMine"), downloadRules], [say("loadFromDisk"), revert]];
+  const choices = [
+    [say("downloadMine"), downloadRules],
+    [say("loadFromDisk"), revert],
+  ];
   banner("disk", clashes ? say("changedOnDisk", { name: state.base.name }) : null, ...choices);
 }
 

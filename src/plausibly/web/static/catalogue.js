@@ -10,7 +10,10 @@ export const CATALOGUE = {
   close: ["Close", "关闭"],
   retry: ["Try again", "重试"],
   download: ["Download", "下载"],
-  unreachable: ["The server does not answer. Is plausibly serve still running?", "服务器没有响应。plausibly serve 还在运行吗？"],
+  unreachable: [
+    "The server does not answer. Is plausibly serve still running?",
+    "服务器没有响应。plausibly serve 还在运行吗？",
+  ],
   serverFailed: ["The server failed on this request.", "服务器处理此请求时出错。"],
 
   bayes: ["Bayes", "贝叶斯"],
@@ -19,6 +22,10 @@ export const CATALOGUE = {
   ds: ["Dempster–Shafer", "证据理论"],
 
   conclusions: ["Conclusions", "结论"],
+  clickHint: [
+    "Choose a conclusion, here or in the network, to see how it was reached.",
+    "点击这里或网络中的任一结论，查看它是如何得出的。",
+  ],
   evidence: ["Evidence", "证据"],
   useGiven: ["Given case", "给定证据"],
   useGivenHint: ["Go back to the answers on the GIVEN lines", "恢复为 GIVEN 行给出的回答"],
@@ -45,7 +52,10 @@ export const CATALOGUE = {
   fit: ["Fit", "全图"],
   downloadSvg: ["Download the network as SVG", "下载 SVG 格式的推理网络"],
   broken: ["The base has errors, so it cannot be worked.", "知识库有错误，无法推理。"],
-  brokenStale: ["The base has errors. This is its last version that worked.", "知识库有错误。这里显示的是上一个可用的版本。"],
+  brokenStale: [
+    "The base has errors. This is its last version that worked.",
+    "知识库有错误。这里显示的是上一个可用的版本。",
+  ],
   openEditor: ["Open the editor", "打开编辑器"],
 
   whatMoved: ["What moved it", "变化来源"],
@@ -58,7 +68,10 @@ export const CATALOGUE = {
     "各回答对变化的贡献：它在抽样的回答顺序下的平均影响。",
   ],
   ehLines: ["EH lines", "EH 折线"],
-  ehHint: ["How each rule turns its premise into a posterior. The dot is this case.", "每条规则如何由前提的概率得到后验概率；圆点即本例。"],
+  ehHint: [
+    "How each rule turns its premise into a posterior. The dot is this case.",
+    "每条规则如何由前提的概率得到后验概率；圆点即本例。",
+  ],
   solution: ["Worked solution", "求解过程"],
 
   rules: ["Rules", "规则"],
@@ -86,10 +99,11 @@ export const CATALOGUE = {
   ],
 
   questionNumber: ["Question {number}", "第 {number} 问"],
-  finished: ["Finished", "问答结束"],
+  finished: ["Result", "结论"],
   leader: ["{name}: {value}", "{name}：{value}"],
   tie: ["Tied at {value}: {name}", "并列 {value}：{name}"],
   dontKnow: ["I don’t know", "不知道"],
+  howSure: ["Or say how sure you are, from no to yes:", "也可以给出把握程度（从“否”到“是”）："],
   answer: ["Answer", "确定"],
   why: ["Why this question?", "为什么问这个？"],
   back: ["← Back", "← 上一问"],
@@ -110,8 +124,14 @@ export const CATALOGUE = {
   working: ["Working…", "正在计算…"],
   scored: ["Rows scored: {rows}. They are in your downloads, as {name}.", "已计算 {rows} 行，结果已下载为 {name}。"],
   unscored: ["Rows with no result: {count}. See the problem column.", "其中 {count} 行没有结果，原因见 problem 列。"],
-  cannotRead: ["The file cannot be read. If it has changed, drop it again.", "无法读取文件。如果文件已改动，请重新拖入。"],
-  tooLarge: ["The file is larger than {size} MB. Use plausibly score, which has no limit.", "文件超过 {size} MB。请使用没有大小限制的 plausibly score 命令。"],
+  cannotRead: [
+    "The file cannot be read. If it has changed, drop it again.",
+    "无法读取文件。如果文件已改动，请重新拖入。",
+  ],
+  tooLarge: [
+    "The file is larger than {size} MB. Use plausibly score, which has no limit.",
+    "文件超过 {size} MB。请使用没有大小限制的 plausibly score 命令。",
+  ],
   addBest: ["Name the leading conclusion", "给出最可能的结论"],
   addWhy: ["Add its strongest reasons", "附上主要依据"],
   keepGoing: ["Go on past a bad row, and note its problem", "遇到有问题的行时记下原因并继续"],
@@ -125,15 +145,22 @@ export const CATALOGUE = {
   ],
   sample: ["Invented samples…", "虚构示例…"],
   compareRules: ["Rules to compare", "要比较的合成规则"],
+  frame: ["All hypotheses, if the table lacks some: A, B, C", "识别框架（表中未列全时填写）：A, B, C"],
   tickRule: ["Tick at least one rule.", "请至少勾选一种合成规则。"],
   conflict: ["Conflict", "冲突系数"],
-  conflictHint: ["The share of the joint mass that falls on sets which exclude each other. Sources: {count}.", "落在互斥集合上的联合概率所占的比例。共 {count} 条证据。"],
+  conflictHint: [
+    "The share of the joint mass that falls on sets which exclude each other. Sources: {count}.",
+    "落在互斥集合上的联合概率所占的比例。共 {count} 条证据。",
+  ],
   highConflict: [
     "High conflict. The result depends heavily on the rule, so compare them, and check the sources.",
     "高度冲突。结果严重依赖于合成规则，请比较各规则，并检查各条证据。",
   ],
   beliefs: ["Each hypothesis, by each rule", "各规则下的各个假设"],
-  beliefsHint: ["The dot is the pignistic probability, and the band is [Bel, Pl]. ★ marks the leader.", "圆点为 Pignistic 概率，色带为信任区间 [Bel, Pl]，★ 表示最可能的假设。"],
+  beliefsHint: [
+    "The dot is the pignistic probability, and the band is [Bel, Pl]. ★ marks the leader.",
+    "圆点为 Pignistic 概率，色带为信任区间 [Bel, Pl]，★ 表示最可能的假设。",
+  ],
   masses: ["Combined masses", "合成后的概率分配"],
   lesserRows: ["Lesser rows that are not shown: {count}.", "另有 {count} 行数值较小，未予显示。"],
   sampleSensors: ["Three sensors", "三个传感器"],

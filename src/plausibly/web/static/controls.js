@@ -19,19 +19,35 @@ export function control(input, answered, unknownLabel = "?") {
     answered(answer, isFinal);
   };
   const button = (text, value, settings = {}) => {
-    const element = make("button", { type: "button", onclick: () => tell({ value, form: "" }, true), ...settings }, text);
+    const element = make(
+      "button",
+      { type: "button", onclick: () => tell({ value, form: "" }, true), ...settings },
+      text,
+    );
     shows.push((answer) => element.setAttribute("aria-pressed", answer.value === value));
     return element;
   };
   const parts = KINDS[input.kind](input, { label, shows, tell, button });
-  const unknown = button(unknownLabel, null, { className: "unknown", title: say("unknown"), "aria-label": unknownLabel === "?" ? say("unknown") : unknownLabel });
-  return { element: make("div", { className: `control ${input.kind}`, role: "group", "aria-label": label }, parts, unknown), show };
+  const unknown = button(unknownLabel, null, {
+    className: "unknown",
+    title: say("unknown"),
+    "aria-label": unknownLabel === "?" ? say("unknown") : unknownLabel,
+  });
+  return {
+    element: make("div", { className: `control ${input.kind}`, role: "group", "aria-label": label }, parts, unknown),
+    show,
+  };
 }
 
 /** A slider and a number box that follow each other. `scale()` gives {low, high, step, rest, form, ends}. */
 function amount(scale, { label, shows, tell }) {
   const slider = make("input", { type: "range", "aria-label": label });
-  const box = make("input", { type: "text", className: "number", autocomplete: "off", "aria-label": `${label} (${say("number")})` });
+  const box = make("input", {
+    type: "text",
+    className: "number",
+    autocomplete: "off",
+    "aria-label": `${label} (${say("number")})`,
+  });
   slider.oninput = () => tell({ value: slider.value, form: scale().form }, false);
   box.oninput = () => tell(box.value.trim() ? { value: box.value, form: scale().form } : UNKNOWN, false);
   shows.push(({ value }) => {
@@ -50,10 +66,22 @@ function claim(input, tools) {
   let form = forms[0];
   const scale = () => {
     const found = input.scales[form];
-    return { ...found, form, ends: new Map([["no", found.low], ["yes", found.high]]) };
+    return {
+      ...found,
+      form,
+      ends: new Map([
+        ["no", found.low],
+        ["yes", found.high],
+      ]),
+    };
   };
   let present = UNKNOWN;
-  const switcher = make("button", { type: "button", className: "scale", title: say("switchScale"), disabled: forms.length < 2 });
+  const switcher = make("button", {
+    type: "button",
+    className: "scale",
+    title: say("switchScale"),
+    disabled: forms.length < 2,
+  });
   switcher.onclick = () => {
     form = forms.find((other) => other !== form);
     const keeps = present.value === "yes" || present.value === "no";
@@ -65,7 +93,12 @@ function claim(input, tools) {
     switcher.textContent = `${scale().low}…${scale().high}`.replace("-", "−");
   });
   const [slider, box] = amount(scale, tools);
-  return [tools.button(say("no"), "no"), slider, tools.button(say("yes"), "yes"), make("span", { className: "entry" }, box, switcher)];
+  return [
+    tools.button(say("no"), "no"),
+    slider,
+    tools.button(say("yes"), "yes"),
+    make("span", { className: "entry" }, box, switcher),
+  ];
 }
 
 function measurement(input, tools) {
@@ -76,7 +109,12 @@ function choice(input, { label, shows, tell, button }) {
   const options = input.values.map((value) => [value, value]);
   if (input.other !== null) options.push([say("other"), input.other]);
   if (options.length <= MOST_CHIPS) return options.map(([text, value]) => button(text, value));
-  const list = make("select", { "aria-label": label }, new Option("—"), options.map(([text]) => new Option(text)));
+  const list = make(
+    "select",
+    { "aria-label": label },
+    new Option("—"),
+    options.map(([text]) => new Option(text)),
+  );
   list.onchange = () => tell({ value: options[list.selectedIndex - 1]?.[1] ?? null, form: "" }, false);
   shows.push((answer) => (list.selectedIndex = 1 + options.findIndex(([, value]) => value === answer.value)));
   return [list];

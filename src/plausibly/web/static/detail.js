@@ -8,22 +8,43 @@ import { language, say } from "./words.js";
 
 const panel = find("#detail");
 const SUFFIXES = { html: "html", markdown: "md", latex: "tex" };
+let chartedRule = null;
 
-const load = coalesced(() => reporting("detail", async () => {
-  const { chosen, worked } = state;
-  if (chosen === null || !worked?.network || worked.chosen !== chosen) return;
-  const detail = await ask("page/detail", { ...worked.request, only: chosen, lang: language() });
-  if (chosen === state.chosen) show(detail);
-}), panel);
+const load = coalesced(
+  () =>
+    reporting("detail", async () => {
+      const { chosen, worked } = state;
+      if (chosen === null || !worked?.network || worked.chosen !== chosen) return;
+      const detail = await ask("page/detail", { ...worked.request, only: chosen, lang: language() });
+      if (chosen === state.chosen) show(detail);
+    }),
+  panel,
+);
 
 function show({ facts = [], waterfall = "", exact = true, charts = [], solution = "" }) {
-  find("#facts").replaceChildren(...facts.map(([term, text]) => make("div", {}, make("dt", {}, term), make("dd", {}, text))));
+  find("#facts").replaceChildren(
+    ...facts.map(([term, text]) => make("div", {}, make("dt", {}, term), make("dd", {}, text))),
+  );
   find("#waterfall-hint").textContent = say(exact ? "whatMovedHint" : "whatMovedSampled");
   showMarkup(find("#waterfall"), waterfall);
-  const figure = ({ rule, svg }) => make("figure", {}, make("figcaption", {}, make("code", {}, rule)), showMarkup(make("div"), svg));
-  const heading = charts.length ? [make("h3", {}, say("ehLines")), make("p", { className: "muted" }, say("ehHint"))] : [];
-  find("#charts").replaceChildren(...heading, ...charts.map(figure));
+  showCharts(charts);
   showMarkup(find("#solution"), solution);
+}
+
+/** One rule's chart at a time, with a button for each rule. */
+function showCharts(charts) {
+  const shown = charts.find(({ label }) => label === chartedRule) ?? charts[0];
+  const buttons = charts.map((chart, position) => {
+    const onclick = () => {
+      chartedRule = chart.label;
+      showCharts(charts);
+      find("#charts .row").children[position].focus();
+    };
+    return make("button", { onclick, "aria-pressed": chart === shown }, chart.label);
+  });
+  find("#charts").hidden = !shown;
+  find("#charts .row").replaceChildren(...(buttons.length > 1 ? buttons : []));
+  showMarkup(find("#charts figure"), shown?.svg ?? "").prepend(make("figcaption", {}, shown?.rule));
 }
 
 function render() {

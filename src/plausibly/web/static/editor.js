@@ -24,7 +24,8 @@ function paint() {
   });
   const top = first * height - source.scrollTop;
   find("#painted").replaceChildren(...rows);
-  find("#painted").style.translate = `${-source.scrollLeft}px ${top}px`;
+  find("#painted").style.translate = `0 ${top}px`;
+  find("#painted").style.setProperty("--scrolled", `${source.scrollLeft}px`);
   find("#line-numbers").replaceChildren(...numbers);
   find("#line-numbers").style.translate = `0 ${top}px`;
 }
@@ -46,14 +47,20 @@ function goTo(place) {
 function problemItem(problem) {
   const place = `${say(problem.severity)} ${problem.line}:${problem.column}`;
   const words = make("span", {}, problem.message, " ", make("span", { className: "muted" }, problem.fix));
-  return make("li", {}, make("button", { onclick: () => goTo(problem) }, make("b", { className: problem.severity }, place), words));
+  return make(
+    "li",
+    {},
+    make("button", { onclick: () => goTo(problem) }, make("b", { className: problem.severity }, place), words),
+  );
 }
 
 function showProblems() {
   const { problems = [], errors = 0, warnings = 0, expectations } = state.checked ?? {};
   find("#problems").replaceChildren(...problems.map(problemItem));
   const verdict = errors + warnings ? say("problemCount", { errors, warnings }) : `✓ ${say("noProblems")}`;
-  const checks = expectations?.length ? ` · ${say("expectations", { held: expectations.filter(Boolean).length, count: expectations.length })}` : "";
+  const checks = expectations?.length
+    ? ` · ${say("expectations", { held: expectations.filter(Boolean).length, count: expectations.length })}`
+    : "";
   find("#verdict").textContent = state.checked ? verdict + checks : "";
   const count = find("#problem-count");
   count.hidden = !(errors + warnings);

@@ -15,13 +15,21 @@ function newRow(input, signature) {
   const fault = make("p", { className: "fault", role: "alert" });
   const name = input.question && make("span", { className: "name" }, input.name);
   const title = make("p", { className: "title" }, input.question ?? input.name, name);
-  return { signature, show, fault, element: make("div", { className: "input", "data-input": input.name }, title, element, fault) };
+  return {
+    signature,
+    show,
+    fault,
+    element: make("div", { className: "input", "data-input": input.name }, title, element, fault),
+  };
 }
 
 function rowFor(input, worked) {
   const signature = JSON.stringify([{ ...input, given: null }, language()]);
   const row = rows.get(input.name)?.signature === signature ? rows.get(input.name) : newRow(input, signature);
-  row.show(state.answers.get(input.name) ?? (state.given ? input.given : null) ?? UNKNOWN);
+  // An edit may have taken away the scale on which an answer was given.
+  const own = state.answers.get(input.name);
+  const fits = own && (!own.form || own.form in (input.scales ?? {}));
+  row.show((fits ? own : null) ?? (state.given ? input.given : null) ?? UNKNOWN);
   row.fault.textContent = new Map(worked.remarks).get(input.name) ?? "";
   row.element.classList.toggle("next", input.name === worked.next);
   return row;
@@ -46,7 +54,9 @@ function render() {
     hidden > 0 && say("moreInputs", { count: hidden }),
     wanted && !matching.length && say("noMatch"),
     elsewhere > 0 && say("inputsElsewhere", { count: elsewhere }),
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 
   const next = inputs.find((input) => input.name === state.worked.next);
   find("#next-question").hidden = !state.worked;

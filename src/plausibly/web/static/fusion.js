@@ -19,9 +19,14 @@ const refresh = coalesced(async () => {
   let fault = "";
   try {
     const [rule, ...compare] = rules;
+    const labels = find("#frame")
+      .value.split(/[,，、]/)
+      .map((label) => label.trim())
+      .filter(Boolean);
+    const request = { table: table.value, frame: labels.length ? labels : null, rule, compare, lang: language() };
     if (!table.value.trim()) find("#fused").replaceChildren();
     else if (!rule) fault = say("tickRule");
-    else renderComparison(await ask("page/fuse", { table: table.value, rule, compare, lang: language() }), explain);
+    else renderComparison(await ask("page/fuse", request), explain);
   } catch (error) {
     fault = error.message;
   }
@@ -47,11 +52,20 @@ function changed() {
 
 function renderChoices() {
   const chips = Object.entries(state.server.fusion_rules).map(([rule, titles]) => {
-    const onchange = ({ target }) => setRules(target.checked ? [...rules, rule] : rules.filter((other) => other !== rule));
-    return make("label", {}, make("input", { type: "checkbox", value: rule, checked: rules.includes(rule), onchange }), titles[language()]);
+    const onchange = ({ target }) =>
+      setRules(target.checked ? [...rules, rule] : rules.filter((other) => other !== rule));
+    return make(
+      "label",
+      {},
+      make("input", { type: "checkbox", value: rule, checked: rules.includes(rule), onchange }),
+      titles[language()],
+    );
   });
   find("#fusion-rules .chips").replaceChildren(...chips);
-  find("#fusion-sample").replaceChildren(new Option(say("sample"), ""), ...SAMPLES.map((key) => new Option(say(key), key)));
+  find("#fusion-sample").replaceChildren(
+    new Option(say("sample"), ""),
+    ...SAMPLES.map((key) => new Option(say(key), key)),
+  );
   if (!isOwn) table.value = say(`${SAMPLES[0]}Table`);
 }
 
@@ -59,10 +73,12 @@ export function setUpFusion() {
   table.value = recall("fusion-table") ?? "";
   renderChoices();
   table.oninput = changed;
+  find("#frame").oninput = refresh;
   find("#fusion-sample").onchange = ({ target }) => {
     // As typing, so that Ctrl+Z brings the user's own table back.
-    table.select();
+    find("#frame").value = "";
     table.focus();
+    table.select();
     document.execCommand("insertText", false, say(`${target.value}Table`));
     target.value = "";
   };

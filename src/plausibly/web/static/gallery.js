@@ -13,7 +13,10 @@ function choices() {
   return [
     ...(file ? [{ ...file, title: say("servedFile") }] : []),
     { key: "new", name: "new.rules", title: say("newBase"), text: say("template") },
-    ...examples.map((example) => ({ ...example, key: `example:${example.name}`, name: `${example.name}.rules` })),
+    // The realistic bases, which are the longest, come first.
+    ...[...examples]
+      .reverse()
+      .map((example) => ({ ...example, key: `example:${example.name}`, name: `${example.name}.rules` })),
   ];
 }
 

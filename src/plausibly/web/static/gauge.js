@@ -4,7 +4,8 @@ import { make } from "./dom.js";
 
 export function gauge({ low = 0, value, prior = null, band = null }) {
   const share = (number) => `${((number - low) / (1 - low)) * 100}%`;
-  const mark = (className, from, to = from) => make("i", { className, style: { "--from": share(from), "--to": share(to) } });
+  const mark = (className, from, to = from) =>
+    make("i", { className, style: { "--from": share(from), "--to": share(to) } });
   return make(
     "span",
     { className: "gauge", "aria-hidden": "true" },

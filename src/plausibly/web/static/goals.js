@@ -1,8 +1,9 @@
 // The final conclusions, highest first.
 
-import { find, keepingFocus, make } from "./dom.js";
+import { conclusionIn, find, keepingFocus, make } from "./dom.js";
 import { gauge } from "./gauge.js";
 import { change, on, state } from "./state.js";
+import { say } from "./words.js";
 
 export function goalContent(goal) {
   return [
@@ -13,14 +14,19 @@ export function goalContent(goal) {
   ];
 }
 
+/** A goal that is not in the drawing takes the focus over. */
+const focusFor = (name) => (conclusionIn(find("#canvas"), name) ? {} : { focus: name });
+
 function render() {
   const buttons = (state.worked?.goals ?? []).map((goal) => {
     const isChosen = goal.name === state.chosen;
-    const onclick = () => change({ chosen: isChosen ? null : goal.name });
+    const onclick = () => change(isChosen ? { chosen: null } : { chosen: goal.name, ...focusFor(goal.name) });
     const settings = { className: "goal", onclick, "data-conclusion": goal.name, "aria-pressed": isChosen };
     return make("button", settings, goalContent(goal));
   });
-  keepingFocus(find("#goals"), () => find("#goals").replaceChildren(...buttons));
+  const hasRoom = buttons.length > 0 && buttons.length < 3 && state.chosen === null;
+  const hint = hasRoom ? [make("p", { className: "muted" }, say("clickHint"))] : [];
+  keepingFocus(find("#goals"), () => find("#goals").replaceChildren(...buttons, ...hint));
 }
 
 export function setUpGoals() {

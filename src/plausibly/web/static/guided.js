@@ -37,7 +37,7 @@ async function consult(wanted, answered = null) {
   render(step ?? { goals: [] });
 }
 
-function replyForm(input) {
+function replyForm(input, hint) {
   let pending = UNKNOWN;
   const give = (answer) =>
     consult([...history, [input.name, { ...answer, question: input.question, kind: input.kind }]], input.name);
@@ -53,8 +53,17 @@ function replyForm(input) {
     event.preventDefault();
     give(pending);
   };
-  if (element.querySelector("input, select")) element.append(confirm);
-  return make("form", { onsubmit }, element);
+  // The sure answers come first, and those that need confirming on a line of their own.
+  const amounts = [...element.children].filter((part) => !part.matches("button"));
+  if (input.kind === "claim") element.prepend(element.querySelector("[type=range] + button"));
+  if (!amounts.length) return element;
+  const caption = { claim: say("howSure"), measurement: hint[0].toUpperCase() + hint.slice(1) }[input.kind];
+  const parts = [
+    caption && make("p", { className: "muted" }, caption),
+    make("div", { className: "control" }, amounts, confirm),
+  ];
+  const form = make("form", { onsubmit }, parts);
+  return make("div", {}, input.kind === "claim" ? [element, form] : [form, element]);
 }
 
 function answerText({ value, form, kind }) {
@@ -62,19 +71,27 @@ function answerText({ value, form, kind }) {
   return kind === "claim" && (value === "yes" || value === "no") ? say(value) : `${form && `${form} = `}${value}`;
 }
 
-function render({ input, why, stop, goals, leaders }) {
+function render({ input, hint, why, stop, goals, leaders }) {
   const hadFocus = view.contains(document.activeElement) && document.activeElement !== find("#threshold");
-  const verdict = stop && say(leaders.length > 1 ? "tie" : "leader", { name: leaders.join(", "), value: goals[0].text });
-  find("#progress").textContent = input ? say("questionNumber", { number: history.length + 1 }) : stop ? say("finished") : "";
+  const verdict =
+    stop && say(leaders.length > 1 ? "tie" : "leader", { name: leaders.join(", "), value: goals[0].text });
+  find("#progress").textContent = input
+    ? say("questionNumber", { number: history.length + 1 })
+    : stop
+      ? say("finished")
+      : "";
   find("#question").textContent = input?.question ?? verdict ?? "";
-  find("#reply").replaceChildren(input ? replyForm(input) : make("p", { className: "muted" }, stop));
+  find("#reply").replaceChildren(input ? replyForm(input, hint) : make("p", { className: "muted" }, stop));
   find("#why").hidden = !input;
   showMarkup(find("#why div"), why ?? "");
   find("#undo").disabled = find("#restart").disabled = !history.length;
   find("#see-reasoning").className = `last ${stop ? "primary" : "quiet"}`;
 
-  const mark = ({ reaches }) => reaches !== null && make("span", { className: `reaches-${reaches}` }, say(reaches ? "reaches" : "fallsShort"));
-  find("#standing-goals").replaceChildren(...goals.map((goal) => make("div", { className: "goal" }, goalContent(goal), mark(goal))));
+  const mark = ({ reaches }) =>
+    reaches !== null && make("span", { className: `reaches-${reaches}` }, say(reaches ? "reaches" : "fallsShort"));
+  find("#standing-goals").replaceChildren(
+    ...goals.map((goal) => make("div", { className: "goal" }, goalContent(goal), mark(goal))),
+  );
   const choices = THRESHOLDS.map((level) => new Option(say("stopThreshold", { threshold: level }), level));
   find("#threshold").replaceChildren(new Option(say("stopNarrow"), ""), ...choices);
   find("#threshold").value = threshold ?? "";

@@ -6,7 +6,11 @@ import { say } from "./words.js";
 export async function send(path, body, method = body === undefined ? "GET" : "POST") {
   let response;
   try {
-    response = await fetch(path, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+    response = await fetch(path, {
+      method,
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+    });
   } catch {
     throw new Error(say("unreachable"));
   }

@@ -27,7 +27,10 @@ function showView() {
 
 function showLanguage(wanted) {
   setLanguage(wanted);
-  Object.assign(find("#language"), wanted === "en" ? { lang: "zh", textContent: "中文" } : { lang: "en", textContent: "English" });
+  Object.assign(
+    find("#language"),
+    wanted === "en" ? { lang: "zh", textContent: "中文" } : { lang: "en", textContent: "English" },
+  );
 }
 
 showLanguage(language());

@@ -15,7 +15,9 @@ let lookingAt = null;
 const drawing = () => canvas.querySelector("svg");
 const naturalSize = () => drawing().viewBox.baseVal;
 const fittingWidth = () => (canvas.clientWidth - 2) / naturalSize().width;
-const scale = () => zoom ?? Math.min(LARGEST, Math.max(READABLE, fittingWidth()));
+const fittingHeight = () => (canvas.clientHeight - 2) / naturalSize().height;
+// A drawing is enlarged only if all of it then fits.
+const scale = () => zoom ?? Math.max(READABLE, Math.min(LARGEST, fittingWidth(), Math.max(0.9, fittingHeight())));
 
 function resize() {
   if (drawing()) drawing().style.width = `${naturalSize().width * scale()}px`;
@@ -28,7 +30,10 @@ function setZoom(wanted) {
   const middle = [canvas.scrollLeft + canvas.clientWidth / 2, canvas.scrollTop + canvas.clientHeight / 2];
   zoom = Math.min(3, Math.max(0.03, wanted(before)));
   resize();
-  canvas.scrollTo((middle[0] * zoom) / before - canvas.clientWidth / 2, (middle[1] * zoom) / before - canvas.clientHeight / 2);
+  canvas.scrollTo(
+    (middle[0] * zoom) / before - canvas.clientWidth / 2,
+    (middle[1] * zoom) / before - canvas.clientHeight / 2,
+  );
 }
 
 function render() {
@@ -46,7 +51,8 @@ function render() {
     resize();
     canvas.scrollTo(...place);
   });
-  const entry = ({ sign, meaning }) => make("li", {}, showMarkup(make("span", { "aria-hidden": "true" }), sign), meaning);
+  const entry = ({ sign, meaning }) =>
+    make("li", {}, showMarkup(make("span", { "aria-hidden": "true" }), sign), meaning);
   find("#legend").replaceChildren(...(worked?.legend ?? []).map(entry));
   requestAnimationFrame(bringIntoSight);
 }
@@ -61,8 +67,8 @@ function bringIntoSight() {
   const node = conclusionIn(canvas, worked.chosen ?? (worked.focus || worked.goals[0]?.name));
   if (!node) return;
   const [box, frame] = [node.getBoundingClientRect(), canvas.getBoundingClientRect()];
-  if (box.left < frame.left || box.right > frame.right) canvas.scrollLeft += box.right - frame.right + 28;
-  if (box.top < frame.top || box.bottom > frame.bottom) canvas.scrollTop += (box.top + box.bottom - frame.top - frame.bottom) / 2;
+  if (box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom) return;
+  canvas.scrollBy(box.right - frame.right + 28, (box.top + box.bottom - frame.top - frame.bottom) / 2);
 }
 
 function renderFocus(worked) {
@@ -80,7 +86,8 @@ function activate({ target }) {
   const { conclusion, input, line } = target.closest("[data-conclusion], [data-input], [data-line]")?.dataset ?? {};
   if (conclusion !== undefined) change({ chosen: conclusion === state.chosen ? null : conclusion });
   else if (input !== undefined) emit("show-input", input);
-  else if (line !== undefined && state.view === "editor") emit("show-line", { line: Number(line), column: 1, length: 0 });
+  else if (line !== undefined && state.view === "editor")
+    emit("show-line", { line: Number(line), column: 1, length: 0 });
 }
 
 function allowDragging() {
@@ -112,8 +119,7 @@ export function setUpNetwork() {
   };
   find("#zoom-in").onclick = () => setZoom((now) => now * 1.25);
   find("#zoom-out").onclick = () => setZoom((now) => now / 1.25);
-  find("#zoom-fit").onclick = () =>
-    setZoom(() => Math.min(LARGEST, fittingWidth(), (canvas.clientHeight - 2) / naturalSize().height));
+  find("#zoom-fit").onclick = () => setZoom(() => Math.min(LARGEST, fittingWidth(), fittingHeight()));
   find("#download-network").onclick = () => state.worked && reporting("download", downloadDrawing);
   new ResizeObserver(resize).observe(canvas);
   on("opened", () => (zoom = null));

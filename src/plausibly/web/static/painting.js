@@ -29,7 +29,11 @@ export function painted(line, problems) {
   if (line.length > LONGEST) return [line];
   const classes = Array(line.length).fill("");
   for (const { groups, index, 0: token } of line.matchAll(TOKENS)) {
-    classes.fill(Object.keys(groups).find((kind) => groups[kind] !== undefined), index, index + token.length);
+    classes.fill(
+      Object.keys(groups).find((kind) => groups[kind] !== undefined),
+      index,
+      index + token.length,
+    );
   }
   for (const problem of problems) {
     // A problem past the end of the line, such as a missing bracket, marks the last character.

@@ -11,7 +11,14 @@ const refresh = coalesced(async () => {
   const { base, answers, given, focus, chosen } = state;
   const rules = withRules();
   try {
-    const view = await ask("page/view", { ...rules, answers: asRequest(answers), given, focus, chosen, lang: language() });
+    const view = await ask("page/view", {
+      ...rules,
+      answers: asRequest(answers),
+      given,
+      focus,
+      chosen,
+      lang: language(),
+    });
     if (base !== state.base) return;
     banner("server", null);
     state.checked = view;

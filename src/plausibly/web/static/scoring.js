@@ -28,9 +28,15 @@ async function score(file) {
   report(make("p", {}, say("working")));
   find("#score-again").disabled = true;
   try {
-    if (file.size > state.server.largest_table) throw new Error(say("tooLarge", { size: state.server.largest_table / 1e6 }));
+    if (file.size > state.server.largest_table)
+      throw new Error(say("tooLarge", { size: state.server.largest_table / 1e6 }));
     const options = Object.fromEntries([...dialog.querySelectorAll("input")].map((box) => [box.name, box.checked]));
-    const response = await send("page/score", { ...withRules(), ...options, name: file.name, content: await base64(file) });
+    const response = await send("page/score", {
+      ...withRules(),
+      ...options,
+      name: file.name,
+      content: await base64(file),
+    });
     const { rows, problems, notes } = JSON.parse(response.headers.get("Plausibly-Summary"));
     const name = `${stem(file.name)}-scored.csv`;
     download(name, await response.blob());

@@ -1,0 +1,202 @@
+"""Answering, explaining, consulting, scoring and fusing, in a real browser."""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+KINDS = """
+IF fever THEN ill (0.5)
+IF age > 60 THEN ill (0.2)
+IF cough = dry THEN ill (0.6)
+IF fit THEN ill (-1)
+IF lab THEN ill (1)
+ASK fever "Is there a fever?"
+ASK lab "Is the test positive?" COST 50
+ASK fit "Is the patient fit?" COST 50
+"""
+
+
+def value(page, name):
+    return page.locator(f'#goals [data-conclusion="{name}"] strong')
+
+
+def row(page, name):
+    return page.locator(f'#inputs [data-input="{name}"]')
+
+
+def downloaded(page, selector):
+    with page.expect_download() as download:
+        page.click(selector)
+    return Path(download.value.path()).read_text(encoding="utf-8")
+
+
+def test_each_kind_of_control_updates_everything(visit):
+    page = visit(KINDS)
+    row(page, "fever").get_by_role("button", name="Yes").click()
+    expect(value(page, "ill")).to_have_text("0.5")
+    expect(page.locator('#canvas [data-gate="r1"]')).to_contain_text("▲ +0.5")
+    expect(row(page, "cough")).to_have_class(re.compile("next"))
+    row(page, "cough").get_by_role("button", name="dry").click()
+    expect(value(page, "ill")).to_have_text("0.8")
+    row(page, "age").get_by_role("textbox").fill("old")
+    expect(row(page, "age")).to_contain_text("'old' is not an answer")
+    row(page, "age").get_by_role("textbox").fill("70")
+    expect(value(page, "ill")).to_have_text("0.84")
+    row(page, "fever").get_by_role("slider").fill("0.5")
+    expect(value(page, "ill")).to_have_text("0.76")
+    row(page, "cough").get_by_role("button", name="Unknown").click()
+    expect(value(page, "ill")).to_have_text("0.4")
+    page.reload()
+    expect(value(page, "ill")).to_have_text("0.4")
+
+    for name in ("fit", "lab"):
+        row(page, name).get_by_role("button", name="Yes").click()
+    expect(page.locator("#banners")).to_contain_text("certain by r5 and impossible by r4")
+    page.click("#clear-answers")
+    expect(value(page, "ill")).to_have_text("0")
+    expect(page.locator("#banners")).to_be_empty()
+
+
+def test_a_conclusion_explains_itself_by_keyboard(visit):
+    page = visit()
+    expect(value(page, "H2")).to_have_text("0.176")
+    page.locator('#canvas [data-conclusion="H1"]').press("Enter")
+    expect(page.locator("#detail-title")).to_be_focused()
+    expect(page.locator("#facts")).to_contain_text("0.32028")
+    expect(page.locator("#waterfall")).to_contain_text("E2 = 0.68")
+    expect(page.locator("#solution mfrac").first).to_be_visible()
+    page.locator("#charts").get_by_role("button", name="r2").press("Enter")
+    expect(page.locator("#charts svg")).to_contain_text("(0.68, 0.255)")
+    for format, sign in (("html", "<svg"), ("markdown", "## "), ("latex", "\\documentclass")):
+        solution = downloaded(page, f'[data-format="{format}"]')
+        assert sign in solution and "0.32028" in solution
+
+    # C(E2) = 0 is the prior, so only r1 acts: 0.091 + (0.16682 − 0.091) × 0.4.
+    row(page, "E2").locator(".scale").press("Enter")
+    row(page, "E2").get_by_role("textbox").fill("0")
+    expect(page.locator("#facts")).to_contain_text("0.12133")
+    page.locator("#close-detail").press("Escape")
+    expect(page.locator('#canvas [data-conclusion="H1"]')).to_be_focused()
+    assert "0.121" in downloaded(page, "#download-network")
+
+
+def test_a_large_base_opens_on_one_goal(visit):
+    page = visit("\n".join(f"IF e{i} THEN h{i % 30} (0.3)" for i in range(300)) + "\nGIVEN e7 = yes")
+    expect(page.locator("#focus")).to_have_value("h7")
+    expect(page.locator("#canvas [data-gate]")).to_have_count(10)
+    expect(page.locator("#inputs .input")).to_have_count(10)
+    page.click('#goals [data-conclusion="h1"]')
+    expect(row(page, "e31")).to_be_visible()
+    page.select_option("#focus", "")
+    expect(page.locator("#canvas [data-gate]")).to_have_count(300)
+
+
+def test_the_guided_view_asks_until_it_is_sure(visit):
+    page = visit('IF a THEN h (0.8)\nIF t > 38 THEN h (0.5)\nASK a "First?"\nGIVEN a = no', "guided")
+    question, reply = page.locator("#question"), page.locator("#reply")
+    expect(question).to_have_text("First?")
+    page.click("#why summary")
+    expect(page.locator("#why")).to_contain_text("IF a THEN h (0.8)")
+    reply.get_by_role("button", name="I don’t know").click()
+    expect(question).to_have_text("What is t?")
+    page.click("#undo")
+    reply.get_by_role("button", name="Yes").click()
+    expect(question).to_have_text("What is t?")
+    for typed, place, shown in (
+        ("hot", page.locator("#reply-fault"), "'hot' is not an answer"),
+        ("39", question, "h: 0.9"),
+    ):
+        reply.get_by_role("textbox").fill(typed)
+        page.keyboard.press("Enter")
+        expect(place).to_contain_text(shown)
+    page.click("#undo")
+    expect(question).to_have_text("What is t?")
+    page.select_option("#threshold", "0.5")
+    expect(reply).to_contain_text("settled")
+    page.click("#see-reasoning")
+    expect(value(page, "h")).to_have_text("0.8")
+
+
+def test_a_dropped_csv_comes_back_scored(visit):
+    page = visit(KINDS)
+    expect(value(page, "ill")).to_be_visible()
+    dropped = page.evaluate_handle(
+        """() => { const data = new DataTransfer();
+        data.items.add(new File(["id,fever,age\\n007,是,70\\n"], "cases.csv")); return data; }"""
+    )
+    page.dispatch_event("#canvas", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#scoring-state")).to_contain_text("cases.csv: There is no column for 'cough'")
+    page.check('[name="missing_unknown"]')
+    (scored,) = csv.DictReader(downloaded(page, "#score-again").removeprefix("\ufeff").splitlines())
+    assert (scored["id"], scored["best"], float(scored["ill"])) == ("007", "ill", pytest.approx(0.6))
+
+
+def test_fusion_compares_rules(visit):
+    page = visit(view="fusion")
+    expect(page.locator("#beliefs .best").first).to_be_visible()
+    page.fill("#masses", "source\ta\tb\tc\nm1\t0.99\t0\t0.01\nm2\t0\t0.99\t0.01")
+    expect(page.locator("#conflict")).to_contain_text("K = 0.9999")
+    expect(page.locator("#conflict")).to_contain_text("High conflict")
+    page.uncheck('[value="murphy"]')
+    expect(page.locator("#fused-masses tbody tr", has_text="{c}").locator("td")).to_have_text(
+        ["1", "0.0001", "0.000298"]
+    )
+    page.locator("#working select").select_option(label="Yager's rule")
+    expect(page.locator("#working")).to_contain_text("all the conflict goes to Θ")
+    page.fill("#masses", "source,a,b\nm1,1,0\nm2,0,1")
+    expect(page.locator("#beliefs .fault")).to_contain_text("Dempster's rule")
+    page.fill("#masses", "source,a,b\nm1,0.9,0.9")
+    expect(page.locator("#fusion-fault")).to_contain_text("add to 1.8")
+
+
+def test_names_and_questions_stay_text(visit):
+    word = "<img src=x onerror=alert(1)>"
+    rules = f'`{word}r`: IF `{word}` = "{word}" OR __proto__ THEN (2, 0.5) `{word}h` (0.1)\nASK `{word}` "{word}?"'
+    page = visit(rules)
+    page.locator("#inputs").get_by_role("button", name=word).click()
+    page.click("#goals button")
+    expect(page.locator("#solution")).to_contain_text(word)
+    row(page, "__proto__").get_by_role("button", name="No", exact=True).click()
+    expect(page.locator('#canvas [data-input="__proto__"]')).to_contain_text("__proto__: no")
+    page.click('nav [href="#guided"]')
+    expect(page.locator("#standing")).to_contain_text(word)
+    page.click('nav [href="#fusion"]')
+    page.fill("#masses", "source,<img>,b\n<img>1,0.5,0.2\nm2,0.1,0.3")
+    expect(page.locator("#working")).to_contain_text("<img>1")
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_every_method_and_view_fits_a_phone_in_chinese(visit):
+    page = visit(locale="zh-CN", viewport={"width": 360, "height": 740})
+
+    def fits(place, words):
+        expect(page.locator(place)).to_contain_text(words)
+        panes = page.locator("html, main, #detail .scroller")
+        assert panes.evaluate_all("panes => panes.every(pane => pane.scrollWidth <= pane.clientWidth)")
+
+    fits("#legend", "支持")
+    goals = {"flu": "flu", "cp-chain": "H2", "plant-clinic": "晚疫病", "machine-faults": "action=stop_now"}
+    for name, goal in goals.items():
+        page.click("#open-gallery")
+        page.locator("#gallery").get_by_text(f"{name}.rules").click()
+        fits("#goals", goal)
+        value(page, goal).click()
+        fits("#solution", "已知证据")
+        page.click("#close-detail")
+    for view, *shown in (("问答", "#reply", "不知道"), ("编辑", "#painted", "#"), ("证据融合", "#beliefs", "轿车")):
+        page.locator("nav").get_by_text(view).click()
+        fits(*shown)
+    page.click("#language")
+    fits("#beliefs", "Dempster's rule")
+
+
+def test_a_read_only_page_answers_but_does_not_edit(visit, serving, served):
+    with serving(served.rules, "--read-only") as url:
+        page = visit(view="editor", url=url)
+        expect(value(page, "H2")).to_have_text("0.176")
+        expect(page.locator('#source, #open-gallery, nav [href="#editor"]').locator("visible=true")).to_have_count(0)
+    page.click("#clear-answers")
+    expect(page.locator("#banners")).to_contain_text("The server does not answer")

@@ -70,6 +70,13 @@ def test_the_closed_form_matches_exact_fractions(sources):
     check(conjunction.normalise(4, weights)._replace(conflict=conflict), sources)
 
 
+@given(st.lists(twin.masses_on(st.sampled_from([0, 1, 2, 12, 15])), min_size=1, max_size=6), st.sampled_from([1, 3]))
+def test_the_product_of_disjoint_sets_matches_exact_fractions(sources, cases):
+    product = disjoint.conjunctive(4, [stored(source, cases=cases) for source in sources])
+    twin.assert_same(last_case(product), twin.conjunctive(sources))
+    check(conjunction.normalise(4, product), sources)
+
+
 @pytest.mark.parametrize("cases", [1, 130])
 @pytest.mark.parametrize(("first", "second"), [(1, 2), (0b011, 0b110)], ids=["disjoint", "overlapping"])
 def test_thousands_of_conflicting_sources_do_not_underflow(first, second, cases):

@@ -106,6 +106,19 @@ def test_dense_sources_keep_small_masses(size, rare):
     assert result.condition(0)[0] == 1
 
 
+def test_evidential_reasoning_with_all_weight_on_one_source_is_that_source():
+    first, second = (Mass.from_dense(range(7), row) for row in np.random.default_rng(0).dirichlet(np.ones(128), 2))
+    result = combine([first, second], "evidential_reasoning", weights=[1, 0])
+    assert result.to_dense() == pytest.approx(first.normalised().to_dense())
+
+
+def test_a_thousand_classes():
+    source = Mass(range(1000), dict.fromkeys(range(1000), np.full(3, 0.0009)))
+    k = 1000 * 999 * 0.0009**2
+    assert conflict([source, source]) == pytest.approx(k)
+    assert combine([source, source])[...] == pytest.approx(0.01 / (1 - k))
+
+
 def test_alternating_sources_stay_even(mass):
     assert combine([mass(a=0.9), mass(b=0.9)] * 16)["a"] == pytest.approx(0.5, abs=1e-12)
 

@@ -201,7 +201,7 @@ def _total_conflict(masses: list[Mass], names: list[str] | None, dead: Any) -> T
     case, frame = int(dead.argmax()), masses[0].frame
     allowed = [mass._focal.possible(case) for mass in masses]
     guilty = _enough_to_conflict(allowed)
-    claims = [f"{_name(names, position)} allows only {frame.name(allowed[position])}" for position in guilty]
+    claims = [f"{_name(names, position)} allows only {frame.name(allowed[position], 8)}" for position in guilty]
     cases = dead.reshape(masses[0].shape)
     first = "in the first, " if dead.sum() > 1 else ""
     message = f"Total conflict{validation.in_cases(cases)}: {first}{listing(claims)}."

@@ -38,7 +38,8 @@ def conjunctive(size: int, sources: Sequence[Focal]) -> Focal:
     """The product of the sources, with their conflict on the empty set."""
     plan = _plan(size, sources, keep_empty=True)
     if plan is None:
-        return _two_at_a_time(size, sources)
+        has_many_sets = max(len(source.sets) for source in sources) > small.MOST_SETS
+        return (has_many_sets and disjoint.conjunctive(size, sources)) or _two_at_a_time(size, sources)
     product = rowwise.multiply(plan, [source.exact for source in sources], sources[0].cases)
     return Focal.of(masks(plan.sets, size), product)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plausibly.belief.focal import members, sizes
-from plausibly.spelling import listing, printable
+from plausibly.spelling import listing
 
 if TYPE_CHECKING:
     from plausibly.belief.mass import Mass
@@ -56,7 +56,6 @@ def _rows(mass: Mass) -> tuple[list[tuple[str, list[str]]], str]:
     for row in sorted(heaviest, key=lambda row: reading_order(int(focal.sets[row]))):
         values = focal.masses[row]
         figures = [values.min(), means[row], values.max()] if mass.shape else values
-        name = printable(mass.frame.name(int(focal.sets[row])))
-        rows.append((name if len(name) <= 80 else name[:76] + "...}", [f"{value:.6g}" for value in figures]))
+        rows.append((mass.frame.name(int(focal.sets[row]), 8), [f"{value:.6g}" for value in figures]))
     omitted = len(means) - len(rows)
     return rows, f"and {omitted:,} lighter sets" if omitted else ""

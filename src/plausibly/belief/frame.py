@@ -64,11 +64,11 @@ class Frame:
         """The labels in a bit mask, in the frame's order."""
         return tuple(self.labels[position] for position in members(mask))
 
-    def name(self, mask: int) -> str:
-        """A set as it is printed: {a, b}, Θ or ∅."""
+    def name(self, mask: int, most: int = MOST_LABELS) -> str:
+        """A set as it is printed, with at most `most` of its labels: {a, b}, Θ or ∅."""
         if mask in (0, whole(len(self.labels))):
             return "Θ" if mask else "∅"
-        return "{" + ", ".join(map(str, self.subset(mask))) + "}"
+        return "{" + listing(map(str, self.subset(mask)), most) + "}"
 
     def _bit(self, label: Any) -> int:
         try:

@@ -4,7 +4,8 @@ A set is a bit mask, bit i for element i. Masses have a row for each set and a c
 Everything here may be called from several threads at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ from plausibly.belief.wide import Floats
 __all__ = ["Combined", "bel", "commonality", "dempster", "pignistic", "pl"]
 
 Sets = Sequence[int] | Masks
+_Weigh = Callable[[Masks, int], Any]
+
+_FEW_SETS = 16
 
 
 class Combined(NamedTuple):
@@ -44,33 +48,54 @@ def dempster(size: int, sources: Sequence[tuple[Sequence[int], Floats]]) -> Comb
 
 def bel(sets: Sets, masses: Floats, subset: int) -> Floats:
     """Bel(A): the mass of the non-empty sets inside A."""
-    sets = _array(sets, subset)
-    return _share((sets & subset == sets) & (sets != 0), masses)
+    return _share(_inside, sets, masses, subset)
 
 
 def pl(sets: Sets, masses: Floats, subset: int) -> Floats:
     """Pl(A): the mass of the sets that meet A."""
-    return _share(_array(sets, subset) & subset != 0, masses)
+    return _share(_meeting, sets, masses, subset)
 
 
 def commonality(sets: Sets, masses: Floats, subset: int) -> Floats:
     """q(A): the mass of the sets that contain A."""
-    return _share(_array(sets, subset) & subset == subset, masses)
+    return _share(_containing, sets, masses, subset)
 
 
 def pignistic(sets: Sets, masses: Floats, subset: int) -> Floats:
-    """BetP(A): each mass shared equally among its set's elements. No set may be empty."""
-    sets = _array(sets, subset)
-    return _share(sizes(sets & subset) / sizes(sets), masses)
+    """BetP(A): each mass shared equally among its set's elements. The masses must be normalised."""
+    return _share(_part_inside, sets, masses, subset)
 
 
-def _array(sets: Sets, subset: int) -> Masks:
-    return sets if isinstance(sets, np.ndarray) else masks(sets, max(subset, *sets).bit_length())
+def _inside(sets: Masks, subset: int) -> Any:
+    return (sets & subset == sets) & (sets != 0)
 
 
-def _share(weights: NDArray[Any], masses: Floats) -> Floats:
-    if len(weights) > 16 and 4 * np.count_nonzero(weights) < len(weights):
+def _meeting(sets: Masks, subset: int) -> Any:
+    return sets & subset != 0
+
+
+def _containing(sets: Masks, subset: int) -> Any:
+    return sets & subset == subset
+
+
+def _part_inside(sets: Masks, subset: int) -> Any:
+    parts, met = np.zeros(len(sets)), _meeting(sets, subset)
+    parts[met] = sizes(sets[met] & subset) / sizes(sets[met])
+    return parts
+
+
+def _share(weigh: _Weigh, sets: Sets, masses: Floats, subset: int) -> Floats:
+    if isinstance(sets, np.ndarray):
+        weights = weigh(sets, subset)
+    else:
+        weights = (_remembered if len(sets) <= _FEW_SETS else _remembered.__wrapped__)(weigh, tuple(sets), subset)
+    if len(weights) > _FEW_SETS and 4 * np.count_nonzero(weights) < len(weights):
         rows = weights.nonzero()[0]
         weights, masses = weights[rows], masses[rows]
     total: Floats = weights.astype(float, copy=False) @ masses
-    return np.minimum(total, 1, out=total)
+    return np.minimum(total, 1.0, out=total)
+
+
+@lru_cache(maxsize=2**14)
+def _remembered(weigh: _Weigh, sets: tuple[int, ...], subset: int) -> Any:
+    return weigh(masks(sets, max((subset, *sets)).bit_length()), subset).astype(float)

@@ -73,7 +73,7 @@ def _evidential_reasoning(size: int, sources: Sources, shares: Floats) -> Normal
         for source, share in zip(sources, shares, strict=True)
     ]
     product = conjunction.conjunctive(size + 1, weighted)
-    kept = product.rows(slice(-1))
+    kept = product.rows(product.sets != whole(size + 1))
     return conjunction.normalise(size, kept._replace(sets=masks(kept.sets, size)))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -81,7 +81,7 @@ class Wide:
         return not ((self.exponent < -1021) & (self.mantissa > 0)).any()
 
 
-def assemble(shape: tuple[int, int], parts: Iterator[tuple[Any, Floats | Wide]]) -> Floats | Wide:
+def assemble(shape: tuple[int, int], parts: Iterable[tuple[Any, Floats | Wide]]) -> Floats | Wide:
     """An array, otherwise zero, from (index, part) pairs. It is wide only if a part is."""
     values = np.zeros(shape)
     shift = None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from plausibly.errors import PlausiblyError
 from plausibly.fusion import sets, wording
@@ -29,6 +30,7 @@ _BLANKS = {"", "-", "–", "—", "−", "/"}
 _ANY_STYLE = NumberStyle("decimal", "decimal")
 
 
+@lru_cache(maxsize=1024)
 def role_of(heading: str) -> str | None:
     """What a heading's word says that its column holds."""
     word = re.sub(r"[\s_.:-]|\(%\)", "", heading.casefold())

@@ -110,17 +110,19 @@ def _sets_run_down(grid: Grid, columns: Columns) -> bool:
         return False
     if any(map(_is_a_set, names)):
         return True
+    says_rows = role_of(grid.header[first]) == "source" or any(map(_is_numbered_source, names))
+    says_columns = all(map(_is_numbered_source, headings))
+    if says_rows and not says_columns:
+        return False
     # No notation settles it, so the words and the totals must agree.
     rows = [row for row in grid.rows if not is_summary(row.cells[first]) and role_of(row.cells[first]) not in _TRUST]
     across = [_total(grid, [Cell(row, column) for column in columns.numbers]) for row in rows]
     down = [_total(grid, [Cell(row, column) for row in rows]) for column in columns.numbers]
     rows_whole, columns_whole = all(map(_is_whole, across)), all(map(_is_whole, down))
-    says_rows = role_of(grid.header[first]) == "source" or any(map(_is_numbered_source, names))
-    says_columns = all(map(_is_numbered_source, headings))
     if rows_whole and not columns_whole:
         return False
-    if says_rows != says_columns:
-        return says_columns
+    if says_columns and not says_rows:
+        return True
     if not says_columns and (rows_whole or not columns_whole):
         return False
     if columns_whole and max(across) > max(down) + TOLERANCE:

@@ -95,6 +95,7 @@ OVERALL_CONFLICT = Phrase("The conflict over all steps:", "各步合计的冲突
 AGREED = Phrase("Without conflict", "无冲突部分")
 RECEIVED = Phrase("Share of the conflict", "分得的冲突")
 WITHHELD = Phrase("Dropping H, the part of Θ that is due to the weights", "去掉 Θ 中由权重引起的部分 H")
+PRODUCT = Phrase("Product", "乘积")
 AVERAGE = Phrase("average", "平均")
 LEAST = Phrase("Least", "最小值")
 LEFT_OUT = Phrase("Each source left out in turn", "依次去掉各证据")

@@ -25,10 +25,12 @@ from plausibly.document import (
 from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.fusion import wording
 from plausibly.fusion.outcomes import Item, discounted, weights_of
+from plausibly.spelling import display_width
 
 _MOST_STEPS = 12
 _MOST_ROWS = 200
 _MOST_COLUMNS = 12
+_WIDEST = 102
 
 Named = list[tuple[str, Mass]]
 
@@ -109,10 +111,11 @@ def _steps(work: _Work, join: Callable[[int, int], int], rule: str, normalise: b
         left, right = _by_mask(frame, so_far.focal()), _by_mask(frame, mass.focal())
         conflicts.append(product[()])
         scaled = product.normalised("mark") if normalise else product
-        if len(right) > _MOST_COLUMNS or len(left) * len(right) > _MOST_ROWS:
+        if len(left) * len(right) > _MOST_ROWS:
             blocks.append(Paragraph(wording.TOO_LARGE(lang)))
         else:
-            blocks += _products(frame, left, right, join, product, scaled if normalise else None)
+            blocks.append(_crossed(frame, left, right, join, [name, other, wording.PRODUCT.text(lang)]))
+            blocks += _sums(frame, left, right, join, product, scaled if normalise else None)
         if scaled.contradicted:
             return [*blocks, Paragraph(wording.NOTHING_SURVIVES(lang))]
         so_far, name = scaled, f"{name} ⊕ {other}" if count < 4 else f"{work.sources[0][0]} ⊕ … ⊕ {other}"
@@ -125,7 +128,22 @@ def _steps(work: _Work, join: Callable[[int, int], int], rule: str, normalise: b
     return blocks
 
 
-def _products(
+def _crossed(
+    frame: Frame, left: dict[int, float], right: dict[int, float], join: Callable[[int, int], int], names: list[str]
+) -> Table:
+    """The table of products; or a list of them, headed by `names`, where the table would be too wide."""
+
+    def cell(mask: int, value: float) -> str:
+        return f"{frame.name(mask)} {significant(value)}"
+
+    header = ["", *(cell(*pair) for pair in right.items())]
+    rows = [[cell(a, x), *(cell(join(a, b), x * y) for b, y in right.items())] for a, x in left.items()]
+    if sum(max(map(display_width, column)) + 2 for column in zip(header, *rows, strict=True)) <= _WIDEST:
+        return Table(header, rows, "l" * len(header))
+    return Table(names, [[row[0], *pair] for row in rows for pair in zip(header[1:], row[1:], strict=True)], "lll")
+
+
+def _sums(
     frame: Frame,
     left: dict[int, float],
     right: dict[int, float],
@@ -133,11 +151,7 @@ def _products(
     product: Mass,
     scaled: Mass | None,
 ) -> list[Block]:
-    def cell(mask: int, value: float) -> str:
-        return f"{frame.name(mask)} {significant(value)}"
-
-    rows = [[cell(a, x), *(cell(join(a, b), x * y) for b, y in right.items())] for a, x in left.items()]
-    blocks: list[Block] = [Table(["", *(cell(*pair) for pair in right.items())], rows, "l" * (len(right) + 1))]
+    blocks: list[Block] = []
     terms: dict[int, list[float]] = {0: []} if scaled else {}
     for a, x in left.items():
         for b, y in right.items():

@@ -5,7 +5,7 @@ This covers singletons with the frame, and simple supports on single elements.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def _multiply(
     if is_frame.all():
         return None
     runs = Runs.of(every[~is_frame])
-    if runs.sets[0] == 0 or sizes(runs.sets).sum() != int(np.bitwise_or.reduce(runs.sets)).bit_count():
+    if runs.sets[0] == 0 or not _are_disjoint(runs.sets):
         return None
     owner = np.repeat(np.arange(len(counts)), counts)
     conflict = np.empty(cases)
@@ -71,6 +71,44 @@ def _multiply(
     parts = (((slice(None), columns), block(columns)) for columns in blocks(cases, 2**18 // len(every)))
     with np.errstate(all="ignore"):
         return Focal.of(sets, assemble((len(sets), cases), parts)), conflict
+
+
+def conjunctive(size: int, sources: Sequence[Focal]) -> Focal | None:
+    """The product with its conflict on the empty set; or None if the sets are not of this kind.
+
+    It goes a source at a time, since the closed form would lose a small conflict by subtracting from 1.
+    """
+    if max(len(source.sets) for source in sources) > size + 2:
+        return None
+    sets = Runs.of(np.concatenate([masks([0, whole(size)], size), *(source.sets for source in sources)])).sets
+    if not _are_disjoint(sets[:-1]):
+        return None
+
+    def block(columns: slice) -> Wide:
+        def padded(source: Focal) -> Wide:
+            part = source.exact[:, columns]
+            shape = len(sets), source.masses[:, columns].shape[1]
+            return Wide.of(assemble(shape, [(np.searchsorted(sets, source.sets), part)]))
+
+        return reduce(_step, map(padded, sources))
+
+    cases = sources[0].cases
+    parts = (((slice(None), columns), block(columns)) for columns in blocks(cases, 2**15 // len(sets)))
+    return Focal.of(sets, assemble((len(sets), cases), parts))
+
+
+def _step(first: Wide, second: Wide) -> Wide:
+    """Both have the empty set in their first row and the frame in their last."""
+    left, right = first.floats(), second.floats()
+    with np.errstate(under="ignore"):
+        clash = left[2:-1] * right[1:-2].cumsum(axis=0) + right[2:-1] * left[1:-2].cumsum(axis=0)
+        empty = left[0] + right[0] * left[1:].sum(axis=0) + clash.sum(axis=0)
+    inner = first[1:-1] * (second[1:-1] + second[-1]) + first[-1] * second[1:-1]
+    return Wide.of(assemble(left.shape, [(0, empty), (slice(1, -1), inner), (-1, first[-1] * second[-1])]))
+
+
+def _are_disjoint(sets: Masks) -> bool:
+    return bool(sizes(sets).sum() == int(np.bitwise_or.reduce(sets)).bit_count())
 
 
 def _logs(sources: Sequence[Focal], columns: slice) -> Floats:

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from plausibly.base import Base, load, parse
     from plausibly.checks import check
     from plausibly.engine.outcome import Conclusion
+    from plausibly.learning.assessment import evaluate
+    from plausibly.learning.learner import learn
+    from plausibly.learning.tuning import fit
     from plausibly.problems import Problem, RulesError
     from plausibly.result import Result
 
@@ -22,6 +25,9 @@ _HOMES = {
     "Problem": "problems",
     "RulesError": "problems",
     "Result": "result",
+    "learn": "learning.learner",
+    "fit": "learning.tuning",
+    "evaluate": "learning.assessment",
 }
 
 __all__ = [
@@ -33,6 +39,9 @@ __all__ = [
     "Result",
     "RulesError",
     "check",
+    "evaluate",
+    "fit",
+    "learn",
     "load",
     "parse",
 ]

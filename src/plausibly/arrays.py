@@ -11,7 +11,7 @@ Mask = NDArray[np.bool_]
 Index = NDArray[np.intp]
 
 # Below this many cases the cost of a NumPy call outweighs that of reduceat's strided reads.
-FEW_CASES = 8
+_FEW_CASES = 8
 
 
 class Segments:
@@ -38,7 +38,7 @@ class Segments:
     def reduce(self, operation: np.ufunc, rows: Array, out: Array | None = None) -> Array:
         """One row for each group."""
         cases = rows.shape[1]
-        if cases < FEW_CASES:
+        if cases < _FEW_CASES:
             return operation.reduceat(rows, self._starts, 0, None, out)
         out = np.empty((len(self._starts), cases)) if out is None else out
         for groups, members, size in self._runs:

@@ -11,7 +11,7 @@ from plausibly.engine import Plan
 from plausibly.engine.batch import OnContradiction, score_arrays
 from plausibly.engine.inputs import Input
 from plausibly.errors import Contradiction, PlausiblyError
-from plausibly.files import StrPath, decode, read_bytes, write_text
+from plausibly.files import RULES_ENCODINGS, StrPath, decode, read_bytes, write_text
 from plausibly.language.parser import MAX_SIZE
 from plausibly.problems import Problem, Source
 from plausibly.result import Result
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def read_rules(path: StrPath, encoding: str | None = None) -> str:
     """The text of a `.rules` file."""
-    return decode(read_bytes(path, MAX_SIZE), str(path), encoding)
+    return decode(read_bytes(path, MAX_SIZE), str(path), encoding, RULES_ENCODINGS)
 
 
 def load(path: StrPath, encoding: str | None = None) -> "Base":

@@ -11,21 +11,25 @@ from plausibly.errors import PlausiblyError
 
 StrPath = str | os.PathLike[str]
 
-# Unrestricted detection misreads short GBK files.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+# Unrestricted detection misreads short GBK files. With cp1252 on offer, so it does a few Chinese words amid English.
+RULES_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
+TABLE_ENCODINGS = (*RULES_ENCODINGS, "cp1252")
 
 
-def detect_encoding(data: bytes) -> str:
-    """Which of UTF-8, UTF-16, GB18030 and cp1252 the bytes are in."""
+def detect_encoding(data: bytes, among: Iterable[str] = TABLE_ENCODINGS) -> str:
+    """Which of some encodings the bytes are in."""
     import chardet
 
-    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+    return (
+        chardet.detect(data, include_encodings=among, max_bytes=len(data) + 1, no_match_encoding="utf-8")["encoding"]
+        or "utf-8"
+    )
 
 
-def decode(data: bytes, source: str, encoding: str | None = None) -> str:
+def decode(data: bytes, source: str, encoding: str | None = None, among: Iterable[str] = TABLE_ENCODINGS) -> str:
     """The text in `data`, without a byte-order mark. `source` names it in an error."""
     try:
-        return data.decode(encoding or detect_encoding(data)).removeprefix("\ufeff")
+        return data.decode(encoding or detect_encoding(data, among)).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise PlausiblyError(
             f"{source} cannot be read as text ({error}). Save it as UTF-8, or name its encoding with --encoding."

@@ -54,6 +54,7 @@ class Problem:
         return f"{printable(f'{place}: {self.severity}: {self.message}')}\n{self.excerpt}\n  {printable(self.fix)}"
 
     def to_json(self) -> dict[str, object]:
+        """Its entry in `plausibly check --json`."""
         fields = ("severity", "code", "line", "column", "length", "message", "fix")
         return {name: getattr(self, name) for name in fields}
 

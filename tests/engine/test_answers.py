@@ -76,6 +76,8 @@ def test_values_and_fallbacks(answers, name, expected):
         ({"fever": 1, "Fever": 1}, "twice"),
         ({"rock": "granit"}, "Did you mean 'granite'"),
         ({"rock": "7"}, "Its values are"),
+        ({"smoker": 0.95}, "The rules test it for yes"),
+        ({"smoker": "perhaps"}, "The rules test it for yes"),
         ({"size": "big"}, "Give a number"),
         ({"size": "10²"}, "Give a number"),
         ({"size": True}, "finite number"),
@@ -138,3 +140,14 @@ def test_a_result_is_a_mapping():
     assert (result["b"].mb, result["B"].md) == (1, 0)
     with pytest.raises(plausibly.PlausiblyError, match="no conclusion"):
         result["nothing"]
+    assert result == BASE.run() and result["A"] != BASE.run({"fever": 1})["A"]
+
+
+def test_single_precision_reaches_a_threshold():
+    assert plausibly.parse("a -> h (1, 0.7)").score({"a": np.array([0.7], dtype=np.float32)})["h"] == 0.7
+
+
+@pytest.mark.parametrize("column", [np.array([0, 1]), np.array(["2020-01-01"], dtype="datetime64[ns]")])
+def test_codes_and_dates_do_not_pass_for_words(column):
+    with pytest.raises(plausibly.PlausiblyError, match="rock"):
+        plausibly.parse("rock = granite -> h (1)").score({"rock": column})

@@ -133,3 +133,9 @@ def test_nesting_at_the_limit_works_everywhere():
     result = base.run({"b": 1})
     assert result["H"].value == 0.5 and base.warnings == []
     assert "r1" in result.explain(format="html")
+
+
+def test_rules_that_do_not_fire_add_no_intersections():
+    lines = [f"VALUES f = {{{', '.join(f'v{i}' for i in range(40))}}}"]
+    lines += [f"IF e{i} THEN f != v{i} (0.5)" for i in range(40)]
+    assert value(lines, "f=v0", e0=1) == pytest.approx(0.5 / 40)

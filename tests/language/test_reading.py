@@ -26,14 +26,19 @@ def read(text):
                 "if a and not b or c then h (1/2)",
                 "如果 a 且 非 b 或 c， 则 h（０．５）。",
                 "若 a 并且 ¬b 或者 c 那么 h (5e-1)",
+                "如果 a，且 非 b，或 c，则 h，CF(h, a) = 0.5",
                 "a∧~b∨c→h(.5)",
                 "r9: a AND NOT `b`  # note\n\n    OR c -> h (CF = 50%)",
             ],
         ),
         ("IF 40 <= age < 60 THEN h (1)", ["IF 60 > age ≥ 40 THEN h (1)"]),
         ("IF NOT rock IN {a, b} THEN h (1)", ['IF rock NOT IN {"b"、a} THEN h (1)', "IF rock ∉ {a，b} THEN h (1)"]),
-        ("IF a THEN B = {x, y} CF = {0.3, 0.5}", ["IF a THEN B={x,y}, CF=(0.3,0.5)", "a -> B = {x, y} (0.3, 0.5)"]),
+        (
+            "IF a THEN B = {x, y} CF = {0.3, 0.5}",
+            ["IF a THEN B={x,y}, CF=(0.3,0.5)", "a -> B = {x, y} (0.3, 0.5)", "a -> B = {x, y} (CF = {0.3, 0.5})"],
+        ),
         ("IF a THEN (inf, 0) h", ["IF a THEN (LS = ∞, LN = 0) h"]),
+        ("EXPECT H = 0.5", ["EXPECT P(H|S1, S2) = 0.5", "expect CF(H) = 0.5"]),
         ("|U| = 20", ["|Ω|=20", "｜Θ｜＝20"]),
         ("GIVEN C(E1) = 2", ["c(E1|S1) = 2"]),
         ('ASK a "有“黄斑”吗？#1"', ["ask a ＂有“黄斑”吗？#1＂"]),
@@ -59,6 +64,12 @@ def test_files_as_they_are_saved(tmp_path, encoding, ending):
     text = "# 病例\n如果 发烧 且 咳嗽\n  则 感冒 (0.8)\nGIVEN 发烧 = 是\nGIVEN 咳嗽 = 0.5\n"
     (tmp_path / "a.rules").write_bytes(text.replace("\n", ending).encode(encoding))
     assert plausibly.load(tmp_path / "a.rules").run()["感冒"].value == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("found", catalogue(), ids=lambda found: found.name)
+def test_one_chinese_word_amid_english_in_gb18030(tmp_path, found):
+    (tmp_path / "a.rules").write_bytes(f"{found.text}# 雨".encode("gb18030"))
+    assert plausibly.load(tmp_path / "a.rules").text.endswith("雨")
 
 
 def test_numbers_are_rewritten_in_place():

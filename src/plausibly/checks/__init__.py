@@ -29,7 +29,7 @@ _WARNINGS = (declarations.unused, duplicates.flaws, misspelt.flaws, impossible.f
 
 def check(text: str, name: str = "<text>") -> list[Problem]:
     """Every error and warning in a base, in the order of the file."""
-    return Examination(Source(text, name)).problems()
+    return Examination(Source(text.removeprefix("\ufeff"), name)).problems()
 
 
 class Examination:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from plausibly.engine.answers import Questionnaire
 from plausibly.engine.inputs import Refusal
+from plausibly.language import write_name
 from plausibly.methods import Method
 from plausibly.methods.interface import out_of_range
-from plausibly.model import Expect, Given
+from plausibly.model import Expect, Given, Start
 from plausibly.problems import Flaw, error, warning
 from plausibly.spelling import Names, did_you_mean, listing, quoted
 
@@ -20,7 +21,9 @@ def flaws(method: Method, questionnaire: Questionnaire) -> Iterator[Flaw]:
             found, row, form = questionnaire.with_form(questionnaire.slot(given.name), given.form)
             number = found.encode(given.answer, form)
         except Refusal as refusal:
-            yield error("answer", given.span, refusal.problem, refusal.advice, given.name)
+            starts = given.form == "CF" and given.name in network.links_to and Start in method.shapes
+            advice = f"For a starting value, write CF0({write_name(given.name)})." if starts else refusal.advice
+            yield error("answer", given.span, refusal.problem, advice, given.name)
             continue
         answer = (form, math.inf if math.isnan(number) else number)
         if answers.setdefault(row, answer) != answer:

@@ -1,50 +1,54 @@
 """Evidence that reaches a conclusion through two of its rules, which every method takes to be independent."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
 from plausibly.checks.impossible import Analysis, exclusive
 from plausibly.language.network import Network
-from plausibly.model import Link, Rule, atoms_in
+from plausibly.model import Premise, Rule, atoms_in
 from plausibly.problems import Flaw, warning
 from plausibly.spelling import quoted
 
-#: How many earlier rules on the same evidence a rule is compared with.
+#: How many names are followed, and how many earlier rules a rule is compared with. Both keep the cost linear.
+_FOLLOWED = 10_000
 _COMPARED = 20
 
 
 def flaws(network: Network) -> Iterator[Flaw]:
-    # For each name, the inputs behind it as the bits of one integer.
-    behind = {name: 1 << bit for bit, name in enumerate(network.input_names)}
+    # Two routes can only part at a name that two premises mention. Each gets a bit, inputs first.
+    mentions = Counter(name for premise in network.premises for name in {atom.name for atom in atoms_in(premise)})
+    forks = [name for name in (*network.input_names, *network.order) if mentions[name] > 1][:_FOLLOWED]
+    behind = {name: 1 << bit for bit, name in enumerate(forks)}
     for name in network.order:
-        behind[name] = reduce(or_, (behind.get(other, 0) for other in network.needs[name]))
+        behind[name] = reduce(or_, (behind.get(other, 0) for other in (name, *network.needs[name])))
+
+    def forks_behind(premise: Premise) -> int:
+        return reduce(or_, (behind.get(atom.name, 0) for atom in atoms_in(premise)))
+
     analysis = Analysis(network)
     for conclusion, links in network.links_to.items():
-        seen = reported = 0
-        earlier: list[tuple[Link, int]] = []
-        for rule in (link for link in links if isinstance(link, Rule)):
-            inputs = reduce(or_, (behind[atom.name] for atom in atoms_in(rule.premise)))
-            if inputs & seen & ~reported:
-                for other, shared in _sharing(earlier, inputs & ~reported):
-                    if not exclusive(analysis.demands(rule.premise), analysis.demands(other.premise)):
-                        reported |= shared
-                        name = quoted(network.input_names[(shared & -shared).bit_length() - 1])
-                        routes = f"both {other.label} and {rule.label}"
-                        message = f"{name} reaches {quoted(conclusion)} through {routes}, so it counts twice."
-                        fix = "Merge the rules, or give the second only the strength that it adds to the first."
-                        yield warning("double-counting", rule.premise.span, message, fix)
-                        break
-            seen |= inputs
-            earlier.append((rule, inputs))
+        rules = [link for link in links if isinstance(link, Rule)]
+        own = [forks_behind(rule.premise) for rule in rules]
+        so_far, reported = [0], 0
+        for position, rule in enumerate(rules):
+            for other in _sharing(own, so_far, own[position] & ~reported):
+                if not exclusive(analysis.demands(rule.premise), analysis.demands(rules[other].premise)):
+                    shared = own[other] & own[position] & ~reported
+                    reported |= shared
+                    name, routes = forks[(shared & -shared).bit_length() - 1], f"{rules[other].label} and {rule.label}"
+                    message = f"{quoted(name)} reaches {quoted(conclusion)} through both {routes}, so it counts twice."
+                    fix = "Merge the rules, or give the second only the strength that it adds to the first."
+                    yield warning("double-counting", rule.premise.span, message, fix)
+                    break
+            so_far.append(so_far[-1] | own[position])
 
 
-def _sharing(earlier: list[tuple[Link, int]], inputs: int) -> list[tuple[Link, int]]:
-    """The latest earlier rules that use some of the same inputs, and which."""
-    found = []
-    for rule, theirs in reversed(earlier):
-        if shared := theirs & inputs:
-            found.append((rule, shared))
-            if len(found) == _COMPARED:
-                break
-    return found
+def _sharing(own: list[int], so_far: list[int], wanted: int) -> list[int]:
+    """Earlier rules that have some of the wanted forks behind them: the first of them, and the latest."""
+    end = len(so_far) - 1
+    first = bisect_left(so_far, True, key=lambda seen: bool(seen & wanted)) - 1
+    near = {*range(first, min(first + _COMPARED, end)), *range(max(first, end - _COMPARED), end)}
+    return [other for other in sorted(near) if own[other] & wanted]

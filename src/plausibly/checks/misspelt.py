@@ -11,6 +11,7 @@ from plausibly.spelling import fold, quoted
 #: Shorter names differ by one letter too often for it to mean anything, and longer ones are sentences.
 _LENGTHS = range(5, 60)
 _RUN_TOGETHER = re.compile("^如果.|..(并且|或者|且|或)..")
+_KEYWORDS = re.compile("^若|^非|并且|或者|且非?|或非?")
 
 
 def flaws(network: Network) -> Iterator[Flaw]:
@@ -19,11 +20,13 @@ def flaws(network: Network) -> Iterator[Flaw]:
         for atom in atoms_in(premise):
             places.setdefault(atom.name, atom.span)
     yield from _lookalikes(places)
+    yield from _broken_chains(network, places)
     for name, atoms in network.atoms.items():
         if name not in network.values:
             tests = [atom for atom in atoms if isinstance(atom, Membership)]
             yield from _lookalikes({v: test.span for test in tests for v in test.values if isinstance(v, str)})
-        if _RUN_TOGETHER.search(name) and name not in network.asks and name not in network.links_to:
+        joins_names = any(piece in places for piece in _KEYWORDS.split(name) if piece != name)
+        if (joins_names or _RUN_TOGETHER.search(name)) and name not in network.asks and name not in network.links_to:
             fix = "If it holds keywords, put spaces around them (关键词两边要加空格)."
             yield warning("misspelt", atoms[0].span, f"{quoted(name)} is read as one name.", fix)
 
@@ -33,12 +36,29 @@ def _lookalikes(places: Mapping[str, Span]) -> Iterator[Flaw]:
     first: dict[str, str] = {}
     for name in sorted(places, key=places.__getitem__):
         key = re.sub(r"[\s_]", "", fold(name))
-        letters = range(len(key)) if len(key) in _LENGTHS and key.isascii() else ()
+        letters = range(1, len(key)) if len(key) in _LENGTHS and key.isascii() else ()
         variants = [key, *(key[:i] + key[i + 1 :] for i in letters if key[i].isalpha())]
         twins = [first.setdefault(variant, name) for variant in variants]
         if twin := next((other for other in twins if other != name and not _series(name, other)), None):
-            message = f"{quoted(name)} and {quoted(twin)} look alike, but are two different things here."
-            yield warning("misspelt", places[name], message, "If they are one thing, spell them the same.")
+            yield _alike(name, twin, places[name])
+
+
+def _broken_chains(network: Network, places: Mapping[str, Span]) -> Iterator[Flaw]:
+    """In Chinese one character often tells two things apart, so only an input that is nearly a conclusion counts."""
+
+    def variants(name: str) -> list[str]:
+        dropped = (name[:i] + name[i + 1 :] for i, char in enumerate(name) if not char.isascii())
+        return [name, *dropped] if 4 <= len(name) < 30 else []
+
+    unread = {variant: name for name in network.links_to if name not in network.evidence for variant in variants(name)}
+    for name in network.input_names:
+        if name not in network.asks and (twin := next(filter(None, map(unread.get, variants(name))), None)):
+            yield _alike(name, twin, places[name])
+
+
+def _alike(name: str, twin: str, place: Span) -> Flaw:
+    message = f"{quoted(name)} and {quoted(twin)} look alike, but are two different things here."
+    return warning("misspelt", place, message, "If they are one thing, spell them the same.")
 
 
 def _series(first: str, second: str) -> bool:

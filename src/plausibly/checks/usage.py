@@ -13,10 +13,11 @@ from plausibly.spelling import did_you_mean, listing, quoted
 def flaws(method: Method) -> Iterator[Flaw]:
     network = method.network
     reported: dict[str, str] = {}
+    suffixes = ["", *(f"_{field}" for field in method.scored_details)]
     for name, links in network.links_to.items():
-        for output in method.outputs(name):
+        for output in (o + suffix for o in method.outputs(name) for suffix in suffixes):
             if reported.setdefault(output, name) != name:
-                message = f"Two conclusions are called {quoted(output)}."
+                message = f"Two results are called {quoted(output)}."
                 yield error("name", links[0].conclusion_span, message, "Rename one of them.")
     for premise in network.premises:
         for atom in atoms_in(premise):
@@ -31,7 +32,7 @@ def flaws(method: Method) -> Iterator[Flaw]:
                     example = f"{write_name(name)} = …" if name in network.values else f"{write_name(name)} alone"
                     message = f"{quoted(name)} is a conclusion, which cannot be read as {write_premise(atom)}."
                     yield error("usage", atom.span, message, f"Write {example}.")
-        elif name in reported:
+        elif name in reported and name in method.outputs(reported[name]):
             message = f"{quoted(name)} is how a conclusion is reported, not an input."
             yield error("usage", atoms[0].span, message, "Write it as a test, without the backticks.")
         else:

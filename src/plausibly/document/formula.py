@@ -94,7 +94,11 @@ def joined(sign: str, operands: Iterable[Operand]) -> Math:
 
 
 def fraction(top: Operand, bottom: Operand) -> Math:
-    return Math((Fraction(math("{}", top), math("{}", bottom)),))
+    """A built-up fraction; or, where that would be wider than a page, one with a slash that can break."""
+    top, bottom = math("{}", top), math("{}", bottom)
+    if max(len(plain(top)), len(plain(bottom))) > 70:
+        return math("({}) / ({})" if len(bottom.parts) > 1 else "({}) / {}", top, bottom)
+    return Math((Fraction(top, bottom),))
 
 
 def subscript(base: str, below: Operand) -> Math:

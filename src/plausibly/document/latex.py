@@ -39,6 +39,12 @@ _TEXT = str.maketrans(
     # After \\ or a rule, a bracket or a star would be taken for an argument.
     | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "–": "--", "‘": "`", "’": "'"}
 )
+#: TeX's own fonts have no Cyrillic. The last of these that is installed is used.
+_WIDE_FONTS = "".join(
+    f"\n\\IfFontExistsTF{{{font}}}{{\\set{family}font{{{font}}}}}{{}}"
+    for family, fonts in (("main", ("Times New Roman", "DejaVu Serif")), ("mono", ("Courier New", "DejaVu Sans Mono")))
+    for font in fonts
+)
 #: The characters that a line of the page holds.
 _LINE = 88
 
@@ -50,7 +56,7 @@ def render(document: Document) -> str:
     if any(unicodedata.east_asian_width(char) in "WF" for char in foreign):
         start = "% !TEX program = xelatex\n\\documentclass[UTF8]{ctexart}"
     elif foreign:
-        start = "% !TEX program = xelatex\n\\documentclass{article}\n\\usepackage{fontspec}"
+        start = "% !TEX program = xelatex\n\\documentclass{article}\n\\usepackage{fontspec}" + _WIDE_FONTS
     else:
         start = "\\documentclass{article}\n\\usepackage[T1]{fontenc}\n\\usepackage{lmodern}"
     return (

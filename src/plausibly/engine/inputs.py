@@ -80,6 +80,8 @@ class Input(ABC):
             return self._encode_numbers(answers, form)
         if answers.dtype.kind == "b":
             return self.encode_distinct([False, True], answers.astype(np.intp), form)
+        if answers.dtype.kind in "mM":
+            raise Refusal(f"{quoted(self.name)} holds dates or durations.", "Turn them into numbers, such as days.")
         positions: dict[tuple[type, object], int] = {}
         try:
             codes = [positions.setdefault((type(a), a), len(positions)) for a in answers.tolist()]
@@ -173,6 +175,10 @@ class Claim(Input):
 
     def _encode_numbers(self, answers: NDArray[Any], form: str) -> Column:
         values = answers.astype(np.float64, copy=False)
+        if answers.dtype == np.float32:
+            # A single-precision 0.7 is 0.7, and reaches a threshold of 0.7.
+            typed = values.round(7)
+            values = np.where(typed.astype(np.float32) == answers, typed, values)
         low, centre, graded = self.scale
         if form:
             assert centre is not None
@@ -237,9 +243,10 @@ class Choice(Input):
             raise self._refusal(plain, f"It could be any of {listing(map(quoted, found))}.")
         if self.open or (isinstance(plain, str) and fold(plain) in UNKNOWN):
             return math.nan
-        if self.closed or isinstance(plain, bool):
+        if self.closed or not self.vocabulary.could_be_other(plain):
             known = [value_text(value) for value in self.values]
-            raise self._refusal(plain, f"Its values are {listing(known)}.{did_you_mean(str(plain), known)}")
+            listed = "Its values are" if self.closed else "Give a word, or list its VALUES. The rules test it for"
+            raise self._refusal(plain, f"{listed} {listing(known)}.{did_you_mean(str(plain), known)}")
         return OTHER
 
     def is_unlisted(self, answer: object) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,36 +18,39 @@ class NoSuchConclusion(PlausiblyError, KeyError):
     __str__ = PlausiblyError.__str__
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Conclusion:
     """One result. `cf` adds `mb` and `md`; `ds` adds `bel`, `pl`, `conflict` and `masses`."""
 
     name: str
     value: float
     prior: float
-    _outcome: "Outcome"
+    _outcome: "Outcome" = field(compare=False)
 
     @property
     def fired(self) -> bool:
         """Whether any rule acted on it."""
-        return bool(self._outcome.evaluation.effects(self.name).fired.any())
+        return bool(self._outcome.evaluation.fired(self.name)[0])
 
-    @cached_property
+    @property
     def details(self) -> dict[str, Any]:
         """What the method adds to the value and the prior."""
-        return self._outcome.details_of(self.name)
+        return self._outcome.measures(self.name) | self._outcome.evaluation.extras(self.name)
 
-    def __getattr__(self, field: str) -> Any:
-        if field.startswith("_") or field not in self.details:
-            raise AttributeError(f"a conclusion of this method has no {field!r}")
-        return self.details[field]
+    def __getattr__(self, detail: str) -> Any:
+        if not detail.startswith("_"):
+            found = self._outcome.measures(self.name)
+            if detail in found or detail in (found := self.details):
+                return found[detail]
+        raise AttributeError(f"a conclusion of this method has no {detail!r}")
 
     def __repr__(self) -> str:
-        numbers = {"value": self.value, "prior": self.prior} | self.details
-        shown = ", ".join(f"{field}={n:.5g}" for field, n in numbers.items() if isinstance(n, float))
+        numbers = {"value": self.value, "prior": self.prior} | self._outcome.measures(self.name)
+        shown = ", ".join(f"{detail}={number:.5g}" for detail, number in numbers.items())
         return f"Conclusion({self.name!r}, {shown})"
 
     def to_json(self) -> dict[str, Any]:
+        """Its entry in `plausibly run --json`."""
         return {"value": self.value, "prior": self.prior, **self.details, "fired": self.fired}
 
 
@@ -90,12 +93,12 @@ class Outcome(Mapping[str, Conclusion]):
         return Conclusion(found, self.evaluation.values.item(plan.rows[found]), plan.method.prior(found), self)
 
     @cached_property
-    def _details(self) -> dict[str, list[float]]:
-        return {field: self.evaluation.detail(field)[:, 0].tolist() for field in self.plan.method.details}
+    def _measures(self) -> dict[str, list[float]]:
+        return {detail: self.evaluation.detail(detail)[:, 0].tolist() for detail in self.plan.method.details}
 
-    def details_of(self, name: str) -> dict[str, Any]:
-        numbers = {field: values[self.plan.rows[name]] for field, values in self._details.items()}
-        return numbers | self.evaluation.extras(name)
+    def measures(self, name: str) -> dict[str, Any]:
+        """The numbers that the method reports beside a conclusion's value."""
+        return {detail: values[self.plan.rows[name]] for detail, values in self._measures.items()}
 
     @cached_property
     def replies(self) -> dict[str, Reply]:

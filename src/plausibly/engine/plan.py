@@ -112,6 +112,12 @@ class Evaluation:
         return stage.effects(work, output)
 
     @np.errstate(all="ignore")
+    def fired(self, conclusion: str) -> Mask:
+        """The cases in which any link acted on a conclusion."""
+        stage, work, output = self._at(conclusion)
+        return stage.fired(work, output)
+
+    @np.errstate(all="ignore")
     def trace(self, conclusion: str, case: int = 0) -> Any:
         """The intermediate numbers behind a conclusion, as the method's own `Trace`."""
         stage, work, output = self._at(conclusion)

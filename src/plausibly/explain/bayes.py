@@ -25,6 +25,7 @@ from plausibly.spelling import listing
 
 class BayesExplainer(Explainer):
     title = wording.BAYES
+    terms = wording.BAYES_TERMS
     columns = (wording.PRIOR, wording.POSTERIOR)
     symbol = "P({}|S)"
     negation = "1 − {}"

@@ -14,6 +14,7 @@ from plausibly.document import (
     Heading,
     Inline,
     Math,
+    Paragraph,
     Phrase,
     Table,
     fraction,
@@ -129,6 +130,7 @@ class Explainer(ABC):
                 zero, one = atom.zero.value, atom.one.value
                 line = fraction(math("{} − {}", measured, zero), math("{} − {}", one, zero))
                 held = line if min(zero, one) <= measured <= max(zero, one) else math("min(1, max(0, {}))", line)
+                yield Paragraph(wording.RAMP(self.lang, name=name))
                 yield Equation(math("{}", words(atom)), held, number(self.degrees[atom]))
 
     def named(self, premise: Premise) -> Math:

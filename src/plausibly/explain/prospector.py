@@ -1,6 +1,6 @@
 """The worked solution by subjective Bayes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import exp, inf, isinf, log
 
 from plausibly.document import (
@@ -21,7 +21,8 @@ from plausibly.explain import wording
 from plausibly.explain.explainer import Explainer, number, words
 from plausibly.language import read_number
 from plausibly.methods.prospector import Prospector, RuleTrace, Trace, ratios
-from plausibly.model import Atom, Premise, Proposition
+from plausibly.model import Atom, Premise, Proposition, atoms_in
+from plausibly.spelling import listing
 
 
 class ProspectorExplainer(Explainer):
@@ -43,6 +44,12 @@ class ProspectorExplainer(Explainer):
         method = self.outcome.plan.method
         assert isinstance(method, Prospector)
         return float(method.premise_prior(premise))
+
+    def evidence(self, names: Sequence[str]) -> Iterator[Block]:
+        yield from super().evidence(names)
+        unstated = [words(a) for name in names for a in self.network.evidence[name] if a not in self.network.priors]
+        if unstated:
+            yield Paragraph(wording.NO_PRIOR(self.lang, names=listing(unstated, 20)))
 
     def conversions(self, name: str) -> Iterator[Block]:
         yield from super().conversions(name)
@@ -73,11 +80,18 @@ class ProspectorExplainer(Explainer):
     def _premise(self, rule: RuleTrace) -> Iterator[Block]:
         premise = rule.link.premise
         yield from self.premise_working(rule.link, rule.evidence)
-        opened = self.network.opened(premise)
-        if not isinstance(opened, Atom) and 0 < rule.evidence < 1:
-            formula = self.expression(opened, lambda leaf: math("P({})", words(leaf)))
-            numbers = self.expression(opened, lambda leaf: number(self._prior(leaf)))
-            yield Equation(math("P({})", self.subject(rule.link)), formula, numbers, number(rule.evidence_prior))
+        if 0 < rule.evidence < 1:
+            yield from self._prior_working(premise, self.subject(rule.link), set())
+
+    def _prior_working(self, premise: Premise, subject: Math, shown: set[str]) -> Iterator[Block]:
+        for name in (atom.name for atom in atoms_in(premise)):
+            if name in self.network.lets and name not in shown:
+                shown.add(name)
+                yield from self._prior_working(self.network.lets[name].premise, math("{}", name), shown)
+        if not isinstance(premise, Atom):
+            formula = self.expression(premise, lambda leaf: math("P({})", words(leaf)))
+            numbers = self.expression(premise, lambda leaf: number(self._prior(leaf)))
+            yield Equation(math("P({})", subject), formula, numbers, number(self._prior(premise)))
 
     def _idle(self, rule: RuleTrace) -> Paragraph:
         above, strength = rule.evidence > rule.evidence_prior, ratios(rule.link)

@@ -26,6 +26,15 @@ ROUNDING = Phrase(
 )
 
 BAYES = Phrase("Bayes' rule", "贝叶斯公式")
+BAYES_TERMS = Phrase(
+    "L is a finding's likelihood under a hypothesis, J the prior times the likelihoods, Z the sum of every J, "
+    "and S what was observed.",
+    "L 为证据在某假设下的似然度，J 为先验概率与各似然度之积，Z 为所有 J 之和，S 表示观察。",
+)
+RAMP = Phrase("{name} is graded along a ramp:", "{name} 按斜坡函数换算：")
+NO_PRIOR = Phrase(
+    "No prior is stated for these, so each takes 1/2: {names}.", "以下证据没有给出先验概率，均取 1/2：{names}。"
+)
 PRIOR = Phrase("Prior", "先验概率")
 POSTERIOR = Phrase("Posterior", "后验概率")
 FINDINGS = Phrase("Likelihood of each finding", "各证据的似然度")

@@ -1,16 +1,22 @@
 """Stepping through the tokens of one statement."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
 from plausibly.language.numbers import read_number
-from plausibly.language.tokens import RESERVED, Token
+from plausibly.language.tokens import NUMBER, RESERVED, Token
 from plausibly.model import Number, Span, Value
 from plausibly.spelling import quoted
 
 T = TypeVar("T")
 NAMES = ("word", "name")
+_FOREIGN_SIGNS = {
+    **dict.fromkeys("&^", "Join premises with AND."),
+    "!": "Write NOT.",
+    "/": "A comment starts with #, a condition is written P(E|S), and a name with / in it needs `backticks`.",
+}
 
 
 class Mistake(Exception):
@@ -42,6 +48,12 @@ class Cursor:
         self._index += found
         return found
 
+    def accept_joint(self, keyword: str) -> bool:
+        """Take AND, OR or THEN, with the comma that prose puts before it."""
+        if self.peek().kind == "," and self.peek(1).kind == keyword:
+            self._index += 1
+        return self.accept(keyword)
+
     def word(self, ahead: int = 0) -> str:
         """A bare word in capitals, to compare with the keywords that are not reserved."""
         token = self.peek(ahead)
@@ -69,6 +81,10 @@ class Cursor:
         if token.kind == "stray":
             if token.text[0] in '"“＂`｀':
                 return "Close the quotation on the same line."
+            if token.text in _FOREIGN_SIGNS:
+                return _FOREIGN_SIGNS[token.text]
+            if re.match(NUMBER, token.text):
+                return "Leave a unit out, and put a name that starts with a digit in `backticks`."
             return 'Put a name with signs in it in `backticks`, and such a value in "double quotes".'
         if token.kind == "," and before.kind == self.peek(1).kind == "number":
             return f"Write decimals with a point. {self.usage}"

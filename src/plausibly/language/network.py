@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from plausibly.language import regions
 from plausibly.language.regions import Region
@@ -37,6 +37,9 @@ class Network:
 
     def __init__(self, statements: Sequence[Statement]) -> None:
         self.statements = statements
+        self._by_kind: dict[type, list[Any]] = {}
+        for statement in statements:
+            self._by_kind.setdefault(type(statement), []).append(statement)
         self.links = _labelled([s for s in statements if isinstance(s, Link)])
         self.links_to: dict[str, list[Link]] = {}
         for link in self.links:
@@ -62,7 +65,7 @@ class Network:
 
     def all(self, kind: type[S]) -> list[S]:
         """The statements of one kind, in the order of the file."""
-        return [statement for statement in self.statements if isinstance(statement, kind)]
+        return self._by_kind.get(kind, [])
 
     def setting(self, kind: type[S]) -> S | None:
         """The statement of a kind that a base has once, if it is there."""

@@ -9,6 +9,7 @@ from plausibly.language.cursor import NAMES, Cursor, Mistake
 from plausibly.language.premises import read_premise
 from plausibly.language.rules import read_rule
 from plausibly.language.tokens import CHINESE_KEYWORDS, Token
+from plausibly.language.writer import write_name
 from plausibly.model import (
     NOWHERE,
     Ask,
@@ -72,7 +73,8 @@ def _too_large() -> Parsed:
 def _explained(mistake: Mistake, statement: list[Token], text: str) -> Flaw:
     """Name the likelier cause where the first unexpected token is only a symptom."""
     span, fix = mistake.span, mistake.fix
-    if any(token.kind in ("word", "stray") and _UNSPACED.search(token.text) for token in statement):
+    past_premise = any(token.kind == "THEN" and token.span.end <= span.start for token in statement)
+    if not past_premise and any(t.kind in ("word", "stray") and _UNSPACED.search(t.text) for t in statement):
         fix = f"Put spaces around the keywords (关键词两边要加空格): 如果 发烧 且 咳嗽 则 感冒 (0.8). {fix}"
     elif re.search(r"[\r\n]\s*\Z", text[max(statement[0].span.start, span.start - 200) : span.start]):
         fix = f"An indented line continues the one above: start a new statement at the margin. {fix}"
@@ -153,14 +155,20 @@ def _given(cursor: Cursor, first: Token) -> Statement:
     return Given(_assigned_name(cursor), _answer(cursor), span=cursor.since(first))
 
 
-def _textbook_given(cursor: Cursor, form: Token, first: Token | None = None) -> Statement:
+def _enclosed_name(cursor: Cursor) -> str:
+    """The name in `(E) =` or `(E|S) =`."""
     cursor.take()
     name = cursor.name().text
     if cursor.accept("|"):
-        cursor.name()
-    cursor.expect(")")
+        cursor.series(cursor.name, ")")
+    else:
+        cursor.expect(")")
     cursor.expect("=")
-    return Given(name, _answer(cursor), form.text.upper(), span=cursor.since(first or form))
+    return name
+
+
+def _textbook_given(cursor: Cursor, form: Token, first: Token | None = None) -> Statement:
+    return Given(_enclosed_name(cursor), _answer(cursor), form.text.upper(), span=cursor.since(first or form))
 
 
 def _answer(cursor: Cursor) -> str:
@@ -170,6 +178,9 @@ def _answer(cursor: Cursor) -> str:
 
 
 def _expect(cursor: Cursor, first: Token) -> Statement:
+    if cursor.word() in ANSWER_FORMS[1:] and cursor.peek(1).kind == "(":
+        cursor.take()
+        return Expect(_enclosed_name(cursor), cursor.number(), span=cursor.since(first))
     return Expect(_assigned_name(cursor), cursor.number(), span=cursor.since(first))
 
 
@@ -178,8 +189,8 @@ def _probability(cursor: Cursor, first: Token) -> Statement:
     subject = read_premise(cursor)
     condition = None
     if cursor.accept("|"):
-        if cursor.peek().kind == "NOT":
-            fix = "Give the alternative a name and a prior of its own: P(healthy) = 0.7, P(fever | healthy) = 0.2."
+        if cursor.peek().kind == "NOT" or cursor.peek(1).kind == "=":
+            fix = "Give each hypothesis a name and a prior of its own: P(healthy) = 0.7, P(fever | healthy) = 0.2."
             raise Mistake(cursor.peek().span, "A likelihood is given under a named hypothesis.", fix)
         condition = cursor.name()
     cursor.expect(")")
@@ -191,11 +202,16 @@ def _probability(cursor: Cursor, first: Token) -> Statement:
 
 
 def _start(cursor: Cursor, first: Token) -> Statement:
-    cursor.take()
-    name = cursor.name().text
-    cursor.expect(")")
-    cursor.expect("=")
-    return Start(name, cursor.number(), span=cursor.since(first))
+    return Start(_enclosed_name(cursor), cursor.number(), span=cursor.since(first))
+
+
+def _odds(cursor: Cursor, first: Token) -> Statement:
+    name, odds = _enclosed_name(cursor), cursor.number()
+    raise Mistake(
+        cursor.since(first),
+        "A prior is written as a probability, not as odds.",
+        f"Write P({write_name(name)}) = {odds.text}/{1 + odds.value:.15g}.",
+    )
 
 
 def _frame_size(cursor: Cursor, first: Token) -> Statement:
@@ -216,6 +232,7 @@ _READERS: dict[str, tuple[Callable[[Cursor, Token], Statement], str]] = {
     "GIVEN": (_given, "GIVEN fever = yes"),
     "EXPECT": (_expect, "EXPECT flu = 0.25, or EXPECT `fault=gear` = 0.25"),
     "P(": (_probability, "P(flu) = 0.3, or P(fever | flu) = 0.9"),
+    "O(": (_odds, "P(flu) = 0.3"),
     "CF0(": (_start, "CF0(flu) = 0.3"),
     "|": (_frame_size, "|U| = 20"),
     **{f"{form}(": (_textbook_given, "C(E1|S1) = 2, or CF(E1) = 0.8") for form in ANSWER_FORMS if form != "P"},

@@ -23,7 +23,7 @@ _WEIGHTS = "Weights go on every part of one AND: E1 (0.6) AND E2 (0.4)."
 def read_premise(cursor: Cursor, depth: int = 0) -> Premise:
     first = cursor.peek()
     parts = [_conjunction(cursor, depth)]
-    while cursor.accept("OR"):
+    while cursor.accept_joint("OR"):
         parts.append(_conjunction(cursor, depth))
     if len(parts) == 1:
         return parts[0]
@@ -37,7 +37,7 @@ def _conjunction(cursor: Cursor, depth: int) -> Premise:
     first = cursor.peek()
     parts: list[Premise] = []
     weights: list[Number] = []
-    while not parts or cursor.accept("AND"):
+    while not parts or cursor.accept_joint("AND"):
         parts.append(_operand(cursor, depth))
         if cursor.peek().kind == "(" and cursor.peek(1).kind == "number" and cursor.peek(2).kind == ")":
             cursor.take()

@@ -1,6 +1,6 @@
 """Reading a rule, in the shape of any method."""
 
-from plausibly.language.cursor import Cursor, Mistake
+from plausibly.language.cursor import NAMES, Cursor, Mistake
 from plausibly.language.premises import read_premise
 from plausibly.language.tokens import Token
 from plausibly.model import Certainty, Number, Ratios, Rule, Strength, Support, Value
@@ -17,14 +17,16 @@ def read_rule(cursor: Cursor) -> Rule:
         cursor.take()
     cursor.accept("IF")
     premise = read_premise(cursor)
-    if cursor.peek(1).kind == "THEN":
-        cursor.accept(",")
-    cursor.expect("THEN", "AND, OR or THEN")
+    if not cursor.accept_joint("THEN"):
+        if cursor.peek().kind == "end":
+            cursor.usage = f"If the rule goes on in the next line, indent that line. {_USAGE}"
+        cursor.fail("AND, OR or THEN")
     strength: Strength
     if cursor.peek().kind == "(":
         conclusion, strength = _ratios(cursor)
     else:
         conclusion = cursor.name()
+        cursor.accept(",")
         has_factor = cursor.peek().kind in ("(", "end") or cursor.word() == "CF"
         strength = _certainty(cursor) if has_factor else _support(cursor)
     return Rule(premise, conclusion.text, strength, label, conclusion.span, span=cursor.since(first))
@@ -52,8 +54,12 @@ def _ratios(cursor: Cursor) -> tuple[Token, Ratios]:
 
 def _certainty(cursor: Cursor) -> Certainty:
     first = cursor.peek()
-    if cursor.word() == "CF":
-        return Certainty(_named_number(cursor, "CF"), span=cursor.since(first))
+    if cursor.accept_word("CF"):
+        if cursor.peek().kind == "(" and cursor.peek(1).kind in NAMES:
+            cursor.take()
+            cursor.series(cursor.name, ")")
+        cursor.accept("=")
+        return Certainty(cursor.number("a number for CF"), span=cursor.since(first))
     cursor.expect("(", "the rule's strength")
     numbers: dict[str, Number] = {}
     while not numbers or cursor.accept(","):
@@ -100,4 +106,8 @@ def _factors(cursor: Cursor) -> tuple[Number, ...]:
     if cursor.accept("{"):
         return cursor.series(cursor.number, "}")
     cursor.expect("(", "the rule's factors")
+    if cursor.word() == "CF" and cursor.peek(2).kind != "(" and cursor.peek(1).kind != "(":
+        factors = _factors(cursor)
+        cursor.expect(")")
+        return factors
     return cursor.series(cursor.number, ")")

@@ -41,7 +41,7 @@ _TOKEN = re.compile(
     rf"""[^\S\r\n]*(?:
       (?P<end>(?:\#[^\r\n]*)?(?:\r\n?|\n|\Z))
     | (?P<number>(?>{NUMBER}(?:[ ]*/[ ]*{NUMBER})?%?)(?!{_LETTER}))
-    | (?P<word>{_LETTER}+)
+    | (?P<word>(?:{NUMBER})?{_LETTER}+)
     | (?P<sign>{"|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True)))})
     | (?P<string>"(?:\\"|""|[^"\r\n])*+"|“[^”\r\n]*”|＂[^＂\r\n]*＂)
     | (?P<name>`(?:``|[^`\r\n])*+`|｀[^｀\r\n]*｀)

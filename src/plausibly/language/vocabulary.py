@@ -50,6 +50,15 @@ class Vocabulary:
             found += [value for value in self.values if truth(value) == truth(answer)]
         return found
 
+    def could_be_other(self, answer: Value | bool) -> bool:
+        """Whether an answer that is none of these values is of their kind, as `shale` is for `granite`."""
+        if self._two_way and truth(answer) is not None:
+            return True
+        if isinstance(answer, bool) or (self._two_way and not {"y", "n"} & set(self.values)):
+            return False
+        is_number = not isinstance(answer, str) or read_number(answer) is not None
+        return not is_number or any(number is not None for number in self._by_number)
+
     def find(self, answer: Value) -> Value | None:
         """The one value that an answer means, if there is one."""
         found = self.candidates(answer)

@@ -1,7 +1,8 @@
 """Bayes' rule over exclusive hypotheses, with findings that are independent given each."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plausibly.arrays import Array, Index, column
-from plausibly.language import regions, write_name, write_premise
+from plausibly.language import regions, write_name, write_number, write_premise
 from plausibly.methods.interface import (
     NEGATED,
     ROUNDING,
@@ -22,12 +23,26 @@ from plausibly.methods.interface import (
     Work,
     out_of_range,
 )
-from plausibly.model import Atom, Interval, Likelihood, Membership, Not, Or, Premise, Prior, Proposition
-from plausibly.problems import Flaw, error
+from plausibly.model import (
+    Atom,
+    Given,
+    Interval,
+    Likelihood,
+    Membership,
+    Not,
+    Or,
+    Premise,
+    Prior,
+    Proposition,
+    Statement,
+)
+from plausibly.problems import Flaw, error, warning
 from plausibly.spelling import listing, quoted
 
 #: How far rounded probabilities may miss a total of 1.
 _SLACK = 0.001 + ROUNDING
+#: As in P(E|S1) = 0.7, which is an answer.
+_OBSERVATION = re.compile(r"S\d*")
 
 
 @dataclass
@@ -48,6 +63,18 @@ class Bayes(Method):
     shapes = (Likelihood, Prior)
     example = "P(fever | flu) = 0.9"
     forms = ("P",)
+
+    @classmethod
+    def adopt(cls, statements: Sequence[Statement]) -> Sequence[Statement]:
+        hypotheses = [write_premise(s.subject) for s in statements if isinstance(s, Prior)]
+        if not hypotheses or any(map(_OBSERVATION.fullmatch, hypotheses)):
+            return statements
+        adopted = list(statements)
+        for position, statement in enumerate(statements):
+            match statement:
+                case Likelihood(Proposition(name), condition, p) if _OBSERVATION.fullmatch(condition):
+                    adopted[position] = Given(name, write_number(p), "P", span=statement.span)
+        return adopted
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -115,6 +142,9 @@ class Bayes(Method):
 
     def _table_flaws(self, finding: Finding) -> Iterator[Flaw]:
         totals: dict[str, list[Likelihood]] = {}
+        covered = regions.union([piece for test in finding.tests for piece in self._region(test)])
+        left = regions.intersection(regions.complement(covered), self.network.domain(finding.name))
+        exhaustive = len(finding.tests) > 1 and not left
         for test, stated in finding.tests.items():
             for name, link in stated.items():
                 totals.setdefault(name, []).append(link)
@@ -125,22 +155,36 @@ class Bayes(Method):
                 fix = f"Add P({write_premise(test)} | {write_name(first)}) = …"
                 yield error("missing-likelihood", next(iter(stated.values())).span, message, fix, finding.name)
         for name, links in totals.items():
-            if len(links) > 1 and (total := sum(link.probability.value for link in links)) > 1 + _SLACK:
+            total = sum(link.probability.value for link in links)
+            if total < 1 - _SLACK and len(links) == len(finding.tests) and exhaustive:
+                message = (
+                    f"The tests on {quoted(finding.name)} cover every case, yet add to {total:g} under {quoted(name)}."
+                )
+                yield warning("likelihood-sum", links[-1].span, message, "Correct them so that they add to 1.")
+            elif len(links) > 1 and total > 1 + _SLACK:
                 message = f"The likelihoods of {quoted(finding.name)} under {quoted(name)} add to {total:g}."
                 yield error("range", links[-1].span, message, "Tests on one variable share a total of at most 1.")
+
+    def _region(self, test: Premise) -> regions.Region:
+        atom = _atom(test)
+        if isinstance(atom, Interval | Membership):
+            region = self.network.region(atom)
+        else:
+            return regions.EVERYWHERE
+        if isinstance(test, Not):
+            return regions.intersection(regions.complement(region), self.network.domain(atom.name))
+        return region
 
     def _overlaps(self, finding: Finding) -> Iterator[Flaw]:
         tests = list(finding.tests)
         if len(tests) == 1:
             return
-        pieces: list[tuple[float, float, int]] = []
-        for position, test in enumerate(tests):
-            atom, region = _atom(test), regions.EVERYWHERE
-            if isinstance(atom, Interval | Membership):
-                region = self.network.region(atom)
-                if isinstance(test, Not):
-                    region = regions.intersection(regions.complement(region), self.network.domain(finding.name))
-            pieces += [(low, high, position) for low, high in region]
+        if isinstance(_atom(tests[1]), Proposition):
+            extra = next(iter(finding.tests[tests[1]].values()))
+            message = f"The likelihood of {quoted(extra.label)} is 1 minus that of its opposite."
+            yield error("repeated", extra.span, message, "Remove these lines.")
+            return
+        pieces = [(low, high, position) for position, test in enumerate(tests) for low, high in self._region(test)]
         for (_, end, first), (start, _, second) in pairwise(sorted(pieces)):
             if start <= end:
                 earlier, later = (next(iter(finding.tests[tests[i]].values())) for i in sorted((first, second)))
@@ -192,6 +236,17 @@ class Trace:
     priors: list[float]
     findings: list[FindingTrace]
     values: list[float]
+
+
+def _outcome(step: FindingTrace) -> str:
+    *tests, none = step.weights
+    if none == 1:
+        return (
+            f"NOT {write_premise(Or(tuple(step.finding.tests)))}"
+            if len(tests) == 1
+            else f"an unlisted {step.finding.name}"
+        )
+    return write_premise(list(step.finding.tests)[tests.index(max(tests))])
 
 
 class BayesStage(Stage[Array]):
@@ -248,7 +303,7 @@ class BayesStage(Stage[Array]):
         trace = self.trace(work, output, case)
         reasons = []
         for h, name in enumerate(trace.hypotheses):
-            vetoes = [step.finding.name for step in trace.findings if step.factors[h] == 0]
+            vetoes = [_outcome(step) for step in trace.findings if step.factors[h] == 0]
             reasons.append(f"{quoted(name)} by {listing(vetoes) or 'its prior'}")
         return f"every hypothesis is ruled out: {listing(reasons)}"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plausibly.arrays import FEW_CASES, Array, Index, Mask, Segments, column
+from plausibly.arrays import Array, Index, Mask, Segments, column
 from plausibly.methods.interface import (
     LOG_RANGE,
     ROUNDING,
@@ -134,6 +134,58 @@ class Term(NamedTuple):
     strength: float | Array
 
 
+class Firing(NamedTuple):
+    """For some terms: the premise's row, what it must exceed if not 0, and minus the strength."""
+
+    premise_rows: Index
+    bars: Array | None
+    loss: Array
+
+    def of(self, terms: slice | Index) -> "Firing":
+        return Firing(self.premise_rows[terms], None if self.bars is None else self.bars[terms], self.loss[terms])
+
+    def losses(self, rows: Array) -> Array:
+        """Minus each contribution: e × strength where the rule fires."""
+        degree = rows.take(self.premise_rows, 0)
+        if self.bars is None:
+            np.maximum(degree, 0.0, out=degree)
+        else:
+            degree *= degree > self.bars
+        degree *= self.loss
+        return degree
+
+
+class Products:
+    """MB and MD without logarithms: three times as fast, and one rule of 0.25 gives just 0.25.
+
+    All the groups take their first term at once, then their second, and so on.
+    """
+
+    def __init__(self, firing: Firing, segments: Segments, places: Index, height: int) -> None:
+        ranks = segments.ranks()
+        # One more group, with no strength, stands for each side that has no terms.
+        self._firing = firing.of(np.concatenate([[0], *ranks]))
+        self._firing.loss[0] = 0.0
+        self._groups = 1 + len(places)
+        ends = self._groups + np.cumsum([len(rank) for rank in ranks[1:]], dtype=np.intp)
+        self._steps = [slice(end - len(rank), end) for rank, end in zip(ranks[1:], ends.tolist(), strict=True)]
+        self._group_at = np.zeros(height, dtype=np.intp)
+        self._group_at[places] = np.arange(1, self._groups)
+
+    def gather(self, rows: Array) -> tuple[Array, Array]:
+        """−MB stacked on −MD, and 1 − MB stacked on 1 − MD."""
+        losses = self._firing.losses(rows)
+        lost = losses[: self._groups]
+        doubts = lost + 1
+        for terms in self._steps:
+            longer = terms.start - terms.stop
+            step, so_far, doubt = losses[terms], lost[longer:], doubts[longer:]
+            step *= doubt
+            so_far += step
+            doubt += step
+        return lost.take(self._group_at, 0), doubts.take(self._group_at, 0)
+
+
 @dataclass(frozen=True)
 class RuleTrace:
     link: Link
@@ -169,16 +221,16 @@ class CertaintyStage(Stage[Array | None]):
 
         premises = [term.link.premise if term.link else None for term in self.terms]
         self.premise_rows = wires.rows(premises)
-        self._bar = column([method.bar(term.link) if term.link else 0.0 for term in self.terms])
-        self._barred = bool(self._bar.any())
         self._loss = -column([term.strength for term in self.terms])
+        bars = column([method.bar(term.link) if term.link else 0.0 for term in self.terms])
+        self._firing = Firing(self.premise_rows, bars if bars.any() else None, self._loss)
         sharp = wires.chained and bool(np.any(1 + self._loss < SHARP))
         self.shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
         self._gather = np.minimum if method.combination == "max" else np.add
         self._divided = method.combination == "emycin"
         least = self.segments.reduce(np.add, np.log(np.maximum(1 + self._loss, 1e-16))).min()
         in_range = not sharp and method.combination != "max" and least > -LOG_RANGE
-        self._ranks = self.segments.ranks() if in_range else None
+        self._products = Products(self._firing, self.segments, self.places, 2 * len(names)) if in_range else None
 
     def _groups(self) -> dict[int, list[Term]]:
         """The terms behind each row of the state."""
@@ -193,19 +245,9 @@ class CertaintyStage(Stage[Array | None]):
                     groups.setdefault(side * len(self.outputs) + output, []).append(Term(link, side, sides[side]))
         return groups
 
-    def _losses(self, rows: Array, terms: slice | Index = slice(None)) -> Array:
-        """Minus each contribution: e × strength where the rule fires."""
-        degree = rows.take(self.premise_rows[terms], 0)
-        if self._barred:
-            degree *= degree > self._bar[terms]
-        else:
-            np.maximum(degree, 0.0, out=degree)
-        degree *= self._loss[terms]
-        return degree
-
     def log_doubts(self, rows: Array) -> Array:
         """ln(1 − contribution) for each term."""
-        losses = self._losses(rows)
+        losses = self._firing.losses(rows)
         if self.shortfall_rows is None:
             return np.log1p(losses, out=losses)
         doubt = 1 + self._loss - self._loss * rows.take(self.shortfall_rows, 0)
@@ -229,34 +271,20 @@ class CertaintyStage(Stage[Array | None]):
         return Work(rows, value, state)
 
     def work(self, rows: Array) -> Work[Array | None]:
-        if self._ranks and rows.shape[1] >= FEW_CASES:
-            return Work(rows, self._in_products(rows, self._ranks), None)
-        return self.conclude(rows, self.gathered(rows))
-
-    def _in_products(self, rows: Array, ranks: list[Index]) -> Array:
-        """The values of `conclude` at a third of the cost, where no product can underflow."""
-        lost = self._losses(rows, ranks[0])
-        doubt = 1 + lost
-        for terms in ranks[1:]:
-            step = self._losses(rows, terms)
-            step *= doubt[-len(terms) :]
-            lost[-len(terms) :] += step
-            doubt[-len(terms) :] += step
-        shape = (2 * len(self.outputs), rows.shape[1])
-        sides, doubts = np.zeros(shape), np.ones(shape)
-        sides[self.places], doubts[self.places] = lost, doubt
-        (belief, disbelief), (unbelieved, undisbelieved) = (
-            sides.reshape(2, -1, shape[1]),
-            doubts.reshape(2, -1, shape[1]),
-        )
+        if self._products is None:
+            return self.conclude(rows, self.gathered(rows))
+        lost, doubts = self._products.gather(rows)
+        count = len(self.outputs)
+        unbelieved, undisbelieved = doubts[:count], doubts[count:]
         # MB·(1 − MD) − MD·(1 − MB) is MB − MD, and keeps its digits when both are near 0 or both near 1.
-        belief *= undisbelieved
-        disbelief *= unbelieved
-        lead: Array = disbelief - belief
-        lead *= np.abs(lead) >= belief * -ROUNDING
-        room = np.maximum(unbelieved, undisbelieved, out=unbelieved)
+        belief = lost[:count] * undisbelieved
+        lead = lost[count:] * unbelieved
+        lead -= belief
+        belief *= -ROUNDING
+        lead[np.abs(lead) <= belief] = 0.0
+        room = np.maximum(unbelieved, undisbelieved, out=belief)
         lead /= room if self._divided else room > 0
-        return np.add(lead, 0.0, out=lead)
+        return Work(rows, lead, None)
 
     def _state(self, work: Work[Array | None]) -> Array:
         return self.gathered(work.rows) if work.state is None else work.state
@@ -270,7 +298,8 @@ class CertaintyStage(Stage[Array | None]):
         return np.where(degree > 0.5, np.maximum(exact, TINY * np.isfinite(own)), 1 - degree)
 
     def detail(self, work: Work[Array | None], field: str) -> Array:
-        return 0.0 - np.expm1(np.split(self._state(work), 2)[self._method.details.index(field)])
+        lost = self._products.gather(work.rows)[0] if self._products else np.expm1(self._state(work))
+        return 0.0 - np.split(lost, 2)[self._method.details.index(field)]
 
     def _by_link(self, work: Work[Array | None], output: int) -> tuple[list[Link], Array, Array, Mask]:
         """The links to a conclusion, their premises, their contributions by side, and whether they fired."""
@@ -281,7 +310,9 @@ class CertaintyStage(Stage[Array | None]):
         for place in (output, len(self.outputs) + output):
             if place in self._group_at:
                 terms = self.segments.rows(self._group_at[place])
-                found = zip(self.terms[terms], self.premise_rows[terms], self._losses(work.rows, terms), strict=True)
+                found = zip(
+                    self.terms[terms], self.premise_rows[terms], self._firing.of(terms).losses(work.rows), strict=True
+                )
                 for term, row, loss in found:
                     if term.link:
                         degrees[position[term.link.label]] = work.rows[row]

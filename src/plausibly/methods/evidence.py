@@ -33,6 +33,8 @@ from plausibly.spelling import did_you_mean, listing, quoted
 MAX_FRAME = 10_000
 #: The worked solution shows every intersection of a conclusion with up to this many rules.
 MAX_TRACED = 40
+#: With more rules than this, it pays to leave out those that fire in no case of a block.
+_FEW_RULES = 8
 
 
 def support(link: Link) -> Support:
@@ -64,6 +66,8 @@ class Frame:
         """A set's elements. A whole frame that has elements without names is `*`."""
         if subset == self.whole and self.size > len(self._positions):
             return ["*"]
+        if subset.bit_count() == 1:
+            return [value_text(self.vocabulary.values[subset.bit_length() - 1])]
         return [value_text(value) for value, i in self._positions.items() if subset >> i & 1]
 
     @cached_property
@@ -264,9 +268,11 @@ class MassStage(Stage[list[Belief]]):
     def work(self, rows: Array) -> Work[list[Belief]]:
         beliefs = []
         for frame, sources in zip(self.frames, self.sources, strict=True):
-            masses = [self.masses(rows, source) for source in sources]
+            acting = [(source.sets, self.masses(rows, source)) for source in sources]
+            if len(acting) > _FEW_RULES:
+                acting = [(sets, masses) for sets, masses in acting if masses[:-1].any()] or acting[:1]
             try:
-                combined = kernel.dempster(frame.size, [(s.sets, m) for s, m in zip(sources, masses, strict=True)])
+                combined = kernel.dempster(frame.size, acting)
             except PlausiblyError:
                 raise PlausiblyError(
                     f"The rules on {quoted(frame.name)} have too many different intersections to combine. "
@@ -299,6 +305,9 @@ class MassStage(Stage[list[Belief]]):
             if subset >> position & 1:
                 possible |= np.all([kernel.pl(*source, 1 << position) > 0 for source in masses], axis=0)
         return possible
+
+    def fired(self, work: Work[list[Belief]], output: int) -> Mask:
+        return work.state[self.subsets[output][0]].committed
 
     def detail(self, work: Work[list[Belief]], field: str) -> Array:
         if field == "conflict":

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
+import numpy as np
+
 from plausibly.arrays import Array, Index, Mask
 from plausibly.language import write_number
 from plausibly.language.network import Network
@@ -89,6 +91,10 @@ class Stage(ABC, Generic[State]):
     @abstractmethod
     def trace(self, work: Work[State], output: int, case: int) -> Any:
         """Every intermediate number behind one conclusion, as the method's own `Trace`."""
+
+    def fired(self, work: Work[State], output: int) -> Mask:
+        """The cases in which any link acted on a conclusion."""
+        return np.count_nonzero(self.effects(work, output).fired, axis=0) > 0
 
     def detail(self, work: Work[State], field: str) -> Array:
         """One of `Method.details`, for every output."""

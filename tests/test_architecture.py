@@ -1,0 +1,73 @@
+"""The shape that docs/architecture.md describes."""
+
+import ast
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import plausibly
+from plausibly.methods import METHODS
+
+SOURCE = Path(plausibly.__file__).parent
+TREES = {path.relative_to(SOURCE): ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py")}
+
+# A part may import only the parts after it.
+ORDER = """
+    __main__ cli web __init__ maps learning sheets examples base scoring fusion result drawing advise explain charts
+    tables checks engine methods language document belief extras files problems arrays model spelling errors
+""".split()  # noqa: SIM905
+
+
+def module_of(path):
+    return ".".join(("plausibly", *path.with_suffix("").parts)).removesuffix(".__init__")
+
+
+MODULES = {module_of(path) for path in TREES}
+
+
+def imports(nodes):
+    """The modules of ours that some statements import."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name in MODULES)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "imports are absolute"
+            if node.module in MODULES:
+                named = (f"{node.module}.{alias.name}" for alias in node.names)
+                yield from (name if name in MODULES else node.module for name in named)
+
+
+def rank(module):
+    return ORDER.index([*module.split("."), "__init__"][1])
+
+
+def test_imports_point_one_way():
+    edges = {(module_of(path), target) for path, tree in TREES.items() for target in imports(ast.walk(tree))}
+    assert len(edges) > 100
+    assert sorted((user, used) for user, used in edges if rank(used) < rank(user)) == []
+
+
+def test_no_modules_import_each_other():
+    graph = {module_of(path): set(imports(tree.body)) for path, tree in TREES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_no_code_asks_which_method_it_has():
+    asked = [
+        f"{path}:{node.lineno}"
+        for path, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Compare | ast.MatchValue)
+        and any(isinstance(part, ast.Constant) and part.value in list(METHODS) for part in ast.walk(node))
+    ]
+    assert asked == []
+
+
+def test_the_public_names_have_docstrings():
+    from plausibly import belief
+
+    public = [getattr(package, name) for package in (plausibly, belief) for name in package.__all__]
+    members = [
+        member for item in public if isinstance(item, type) for name, member in vars(item).items() if name[0] != "_"
+    ]
+    functions = [member for member in members if callable(member) or isinstance(member, property)]
+    assert [item for item in public + functions if not item.__doc__] == []

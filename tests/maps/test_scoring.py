@@ -21,6 +21,15 @@ BASES = {
         IF 0.1 <= depth < 0.7 THEN (2, 1) ore
         P(host) = 0.1
         P(ore) = 0.02""",
+    "one layer a rule": """
+        VALUES rock = {1, 2, 3, ...}
+        LET shallow = depth <= 0.3 OR depth = 0.9
+        IF rock IN {1, 3} THEN (20, 0.5) ore
+        IF NOT shallow THEN (0.1, 3) ore
+        IF 0.1 <= depth < 0.7 THEN (2, 1) ore
+        IF seen THEN (1e30, 1e-9) ore
+        P(seen) = 0.2
+        P(ore) = 0.02""",
     "cf": """
         IF rock = 2 AND RAMP(depth, 0.2, 0.8) THEN ore (0.8)
         IF seen THEN ore (0.5)

@@ -1,6 +1,6 @@
 """Turning a window of values into small class numbers, and those into distinct combinations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ Codes = NDArray[np.unsignedinteger[Any]]
 #: Up to this many edges, comparing with each is quicker than a search or a table.
 _FEW_EDGES = 16
 _LARGEST_TABLE = 1 << 20
+_JOINED_ENTRIES = 1 << 15
+_STRETCH = 1 << 15
 
 
 def successor(values: NDArray[Any]) -> NDArray[Any]:
@@ -69,6 +71,42 @@ class Classifier:
         if gaps is not None:
             np.maximum(codes, gaps * codes.dtype.type(self.gap), out=codes)
         return codes
+
+
+class ClassSums:
+    """Adds up, over the layers, an entry for each class. Small tables are joined, to save look-ups."""
+
+    def __init__(self, tables: Sequence[NDArray[Any]]) -> None:
+        self._sizes = [len(table) for table in tables]
+        self._joined: list[tuple[list[int], NDArray[Any]]] = []
+        for layer, table in enumerate(tables):
+            members: list[int] = []
+            if self._joined and len(self._joined[-1][1]) * len(table) <= _JOINED_ENTRIES:
+                members, before = self._joined.pop()
+                table = (before[:, None] + table).reshape(-1, *table.shape[1:])
+            self._joined.append(([*members, layer], table))
+
+    def __call__(self, classes: Sequence[Codes]) -> NDArray[Any]:
+        sums = None
+        for (first, *others), table in self._joined:
+            keys = classes[first].astype(np.uint16) if others else classes[first]
+            for layer in others:
+                keys *= self._sizes[layer]
+                keys += classes[layer]
+            terms = table.take(keys, axis=0)
+            sums = terms if sums is None else np.add(sums, terms, out=sums)
+        assert sums is not None
+        return sums
+
+
+def in_cache(work: Callable[[list[Codes]], Any], classes: Sequence[Codes], bands: int) -> NDArray[np.float32]:
+    """The bands that `work` gives for some cells, a stretch at a time, so that its arrays stay in the cache."""
+    out = np.empty((bands, len(classes[0])), np.float32)
+    for start in range(0, out.shape[1], _STRETCH):
+        stretch = slice(start, start + _STRETCH)
+        for band, values in zip(out, work([codes[stretch] for codes in classes]), strict=True):
+            band[stretch] = values
+    return out
 
 
 def distinct_combinations(codes: Sequence[Codes], sizes: Sequence[int]) -> tuple[Index, Index]:

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from plausibly.arrays import Array, Index, Mask
+from plausibly.arrays import Array, Mask
 from plausibly.engine.batch import match_columns
-from plausibly.engine.inputs import Choice, Claim, Column, Measurement
+from plausibly.engine.inputs import Choice, Claim, Measurement
 from plausibly.engine.plan import Plan
 from plausibly.errors import PlausiblyError
 from plausibly.language import read_number
-from plausibly.maps.classes import Classifier, Codes, nearest, successor
+from plausibly.maps.classes import Classifier, nearest, successor
 from plausibly.maps.layers import Cells, Layer
 from plausibly.maps.stack import Stack
 from plausibly.model import Interval, Membership, Ramp, value_text
@@ -19,17 +20,11 @@ from plausibly.spelling import did_you_mean, listing, quoted
 
 
 class Reading(NamedTuple):
-    """Encoded answers: one for each class, with each cell's class in `codes`; or else one for each cell."""
+    """Each cell's class, or else its encoded answer; and the cells that are refused or unlisted, if any."""
 
-    answers: Array
+    cells: NDArray[Any]
     refused: Mask | None
     unlisted: Mask | None
-    codes: Codes | None
-
-    def at(self, cells: Index) -> Column:
-        picks = cells if self.codes is None else self.codes[cells]
-        masks = [None if mask is None else mask[picks] for mask in (self.refused, self.unlisted)]
-        return Column(self.answers[picks], *(mask if mask is not None and mask.any() else None for mask in masks))
 
 
 class Evidence:
@@ -38,6 +33,8 @@ class Evidence:
     def __init__(self, plan: Plan, layer: Layer) -> None:
         self.layer, self.slot = layer, plan.questionnaire.slot(layer.name)
         self._classifier = None
+        #: The encoded answer of each class, and last that of a gap.
+        self.class_answers: Array | None = None
         if (landmarks := self._landmarks(plan)) is None:
             return
         points = nearest(landmarks, layer.dtype)
@@ -50,11 +47,8 @@ class Evidence:
         _, examples, classes = np.unique(meanings, axis=1, return_index=True, return_inverse=True)
         self._classifier = Classifier(edges, examples.argsort().argsort()[classes.reshape(-1)])
         examples.sort()
-        self._classes = (
-            np.r_[answers[examples], np.nan],
-            np.r_[refused[examples], False],
-            np.r_[unlisted[examples], False],
-        )
+        self.class_answers = np.r_[answers[examples], np.nan]
+        self._flagged = np.flatnonzero(refused[examples]), np.flatnonzero(unlisted[examples])
 
     def _landmarks(self, plan: Plan) -> list[float] | None:
         """The numbers at which the meaning of a value can change; None if it changes all the time."""
@@ -81,11 +75,22 @@ class Evidence:
 
     def read(self, cells: Cells) -> Reading:
         if self._classifier:
-            return Reading(*self._classes, self._classifier(cells))
+            codes = self._classifier(cells)
+            flags = (np.any([codes == code for code in flagged.tolist()], axis=0) for flagged in self._flagged)
+            return Reading(codes, *map(_if_any, flags))
         answers, *masks = self.slot.input.encode_column(cells.values, self.slot.form)
         if (gaps := cells.gaps) is not None:
-            answers, masks = np.where(gaps, np.nan, answers), [mask if mask is None else mask & ~gaps for mask in masks]
-        return Reading(answers, masks[0], masks[1], None)
+            answers = np.where(gaps, np.nan, answers)
+            masks = [mask if mask is None else _if_any(mask & ~gaps) for mask in masks]
+        return Reading(answers, masks[0], masks[1])
+
+    def answers(self, read: NDArray[Any]) -> Array:
+        """The encoded answers for some of a reading's cells."""
+        return read if self.class_answers is None else self.class_answers.take(read)
+
+
+def _if_any(mask: Any) -> Mask | None:
+    return mask if mask.any() else None
 
 
 def match_layers(plan: Plan, stack: Stack, unknown: Iterable[str]) -> tuple[Stack, list[str]]:

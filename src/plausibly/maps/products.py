@@ -17,7 +17,7 @@ from plausibly.belief import kernel
 from plausibly.document import significant
 from plausibly.language import write_comment, write_statement
 from plausibly.learning.cuts import range_tests
-from plausibly.maps.classes import Codes
+from plausibly.maps.classes import ClassSums, Codes, in_cache
 from plausibly.maps.fitting import LayerModel, Model, probability
 from plausibly.model import (
     Interval,
@@ -36,10 +36,7 @@ from plausibly.model import (
     value_text,
 )
 
-#: Layers share one table while it has at most this many entries.
-_TABLE_ENTRIES = 1 << 15
-
-Pairs = NDArray[np.float32]
+Sums = NDArray[np.float32]
 
 
 def class_tests(layer: LayerModel) -> Sequence[Interval | Membership]:
@@ -85,29 +82,13 @@ class Product(ABC):
 
     def __init__(self, model: Model, target: str) -> None:
         self.model, self.target = model, target
-        self._tables: list[tuple[list[int], Pairs]] = []
-        self._sizes = [len(layer.weights) + 1 for layer in model.layers]
-        for index, layer in enumerate(model.layers):
-            terms = self._terms(layer)
-            if self._tables and len(self._tables[-1][1]) * len(terms) <= _TABLE_ENTRIES:
-                members, table = self._tables.pop()
-                self._tables.append(([*members, index], (table[:, None] + terms).reshape(-1, 2).astype(np.float32)))
-            else:
-                self._tables.append(([index], terms.astype(np.float32)))
+        self._sums = ClassSums([self._terms(layer).astype(np.float32) for layer in model.layers])
 
-    def values(self, classes: Sequence[Codes]) -> list[NDArray[Any]]:
-        """Each map, in cells that have these classes."""
-        sums: Any = None
-        for members, table in self._tables:
-            keys = classes[members[0]].astype(np.uint16)
-            for member in members[1:]:
-                keys *= self._sizes[member]
-                keys += classes[member]
-            terms = table.take(keys, axis=0)
-            sums = terms if sums is None else np.add(sums, terms, out=sums)
-        return self._maps(sums[:, 0], sums[:, 1])
+    def values(self, classes: Sequence[Codes]) -> NDArray[Any]:
+        """A row for each map, in cells that have these classes."""
+        return in_cache(lambda some: self._maps(*self._sums(some).T), classes, len(self.maps))
 
-    def values_by_step(self, steps: Sequence[Codes]) -> list[NDArray[Any]]:
+    def values_by_step(self, steps: Sequence[Codes]) -> NDArray[Any]:
         pairs = zip(self.model.layers, steps, strict=True)
         return self.values([layer.classes.astype(np.uint16).take(codes) for layer, codes in pairs])
 
@@ -139,7 +120,7 @@ class Product(ABC):
         """The two numbers that each class adds, and last those of a gap."""
 
     @abstractmethod
-    def _maps(self, first: Pairs, second: Pairs) -> list[NDArray[Any]]: ...
+    def _maps(self, first: Sums, second: Sums) -> list[NDArray[Any]]: ...
 
 
 class Odds(Product):
@@ -169,7 +150,7 @@ class Odds(Product):
         # In a gap, the posterior could have been that of any class.
         return np.vstack([np.c_[np.log(ratios), layer.variances], [0, layer.mean((ratios - 1) ** 2)]])
 
-    def _maps(self, first: Any, second: Pairs) -> list[NDArray[Any]]:
+    def _maps(self, first: Any, second: Sums) -> list[NDArray[Any]]:
         prior = _written(self.model.prior).value
         posterior = probability(first + math.log(prior / (1 - prior)))
         relative = np.sqrt(second + 1 / self.model.sites)
@@ -205,7 +186,7 @@ class Beliefs(Product):
         weights = -np.log1p([-factor.value for factor in self._factors(layer)])
         return np.vstack([np.c_[weights * (layer.weights > 0), weights * (layer.weights <= 0)], [0, 0]])
 
-    def _maps(self, first: Pairs, second: Pairs) -> list[NDArray[Any]]:
+    def _maps(self, first: Sums, second: Sums) -> list[NDArray[Any]]:
         yes, no, frame = 0b01, 0b10, 0b11
         sides = ((yes, first.astype(np.float64)), (no, second.astype(np.float64)))
         sets, masses, _, _ = kernel.dempster(2, [((s, frame), np.array([-np.expm1(-w), np.exp(-w)])) for s, w in sides])
@@ -216,7 +197,7 @@ class Beliefs(Product):
             (kernel.commonality, frame),
             (kernel.pl, yes),
         )
-        return [measure(sets, masses, subset).astype(np.float32) for measure, subset in measures]
+        return [measure(sets, masses, subset) for measure, subset in measures]
 
 
 PRODUCTS: dict[str, type[Product]] = {product.name: product for product in (Odds, Beliefs)}

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import UUID, uuid4
 
 import numpy as np
+from numpy.typing import NDArray
 from rasterio.windows import Window
 
 from plausibly.base import Base
@@ -17,9 +19,10 @@ from plausibly.engine.inputs import Refusal
 from plausibly.engine.plan import Evaluation
 from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.files import StrPath, atomic_output
-from plausibly.maps.classes import distinct_combinations
+from plausibly.maps.classes import distinct_combinations, in_cache
 from plausibly.maps.evidence import Evidence, match_layers
 from plausibly.maps.geotiff import Bands, forget_old_views, geotiff
+from plausibly.maps.odds_tables import OddsTables
 from plausibly.maps.stack import Patch, Stack, open_stack
 from plausibly.problems import Source
 from plausibly.result import Result
@@ -40,10 +43,12 @@ class Scored(NamedTuple):
 class _Job:
     """All that a worker is sent."""
 
-    source: Source
-    stack: Stack
+    source: Source = field(compare=False)
+    stack: Stack = field(compare=False)
     best: bool
     keep_going: bool
+    #: By which a worker knows that it has prepared for this job already.
+    key: UUID = field(default_factory=uuid4)
 
 
 class _Part(NamedTuple):
@@ -62,51 +67,51 @@ class _Scorer:
         self._job, self.plan = job, compiled(job.source)
         self.evidence = [Evidence(self.plan, layer) for layer in job.stack.layers]
         self.bands = output_names(self.plan) + ["best"] * job.best
+        self._tables = None if job.best else OddsTables.of(self.plan, self.evidence)
 
     def __call__(self, patch: Patch) -> _Part:
         readings = [evidence.read(cells) for evidence, cells in zip(self.evidence, patch.layers, strict=True)]
         cells = patch.window.height * patch.window.width
-        classed = [(r.codes, len(r.answers)) for r in readings if r.codes is not None]
-        examples, kinds = np.arange(cells), None
-        if len(classed) == len(readings):
-            examples, kinds = distinct_combinations(*zip(*classed, strict=True))
-        blank = np.zeros(len(examples), bool) if patch.blank is None else patch.blank[examples]
-        failed = np.zeros(len(examples), bool)
-        columns, unlisted = {}, {}
-        for index, (evidence, reading) in enumerate(zip(self.evidence, readings, strict=True)):
-            column = reading.at(examples)
-            columns[evidence.slot.row] = column.values
-            if column.refused is not None:
-                self._refuse(patch, index, int(examples[column.refused].min()))
-                failed |= column.refused
-            if column.unlisted is not None:
-                count = np.count_nonzero(column.unlisted if kinds is None else column.unlisted[kinds])
-                unlisted[index] = patch.layers[index].values[examples[column.unlisted][0]], int(count)
+        failed, unlisted = np.zeros(cells, bool), {}
+        for index, reading in enumerate(readings):
+            if reading.refused is not None:
+                self._refuse(patch, index, int(reading.refused.argmax()))
+                failed |= reading.refused
+            if reading.unlisted is not None:
+                unlisted[index] = patch.layers[index].values[reading.unlisted.argmax()], _count(reading.unlisted)
+        read = [reading.cells for reading in readings]
+        bands = in_cache(self._tables, read, 1) if self._tables else self._by_engine(patch, read)
+        failed |= np.isnan(bands[0])
+        np.copyto(bands, np.nan, where=failed)
+        if patch.blank is not None:
+            np.copyto(bands, np.nan, where=patch.blank)
+            failed &= ~patch.blank
+        known = [cells - _count(layer.gaps) for layer in patch.layers]
+        return _Part(patch.window, bands, cells - _count(patch.blank) - _count(failed), _count(failed), known, unlisted)
+
+    def _by_engine(self, patch: Patch, read: list[NDArray[Any]]) -> Bands:
+        sizes = [len(layer.class_answers) for layer in self.evidence if layer.class_answers is not None]
+        examples, kinds = (
+            distinct_combinations(read, sizes) if len(sizes) == len(read) else (np.arange(len(read[0])), None)
+        )
+        columns = {e.slot.row: e.answers(cells[examples]) for e, cells in zip(self.evidence, read, strict=True)}
         bands = np.empty((len(self.bands), len(examples)), np.float32)
 
         def visit(block: slice, evaluation: Evaluation) -> None:
-            clashes = evaluation.contradictory & ~blank[block]
+            clashes = evaluation.contradictory
+            if patch.blank is not None:
+                clashes = clashes & ~patch.blank[examples[block]]
             if clashes.any() and not self._job.keep_going:
                 case = int(clashes.argmax())
                 place = self._job.stack.grid.place(patch.window, int(examples[block][case]))
                 raise Contradiction(f"In {place}: {evaluation.contradiction(case)} {_GO_ON}")
-            failed[block] |= clashes
             out: Any = bands[: len(bands) - self._job.best, block]
             write_outputs(evaluation, out)
             if self._job.best:
                 bands[-1, block] = _leader_numbers(evaluation)
 
         evaluate_columns(self.plan, columns, len(examples), visit, threads=1)
-        bands[:, failed | blank] = np.nan
-        lost = int(np.count_nonzero(failed if kinds is None or not failed.any() else failed[kinds]))
-        return _Part(
-            patch.window,
-            bands if kinds is None else bands.take(kinds, axis=1),
-            cells - _count(patch.blank) - lost,
-            lost,
-            [cells - _count(layer.gaps) for layer in patch.layers],
-            unlisted,
-        )
+        return bands if kinds is None else bands.take(kinds, axis=1)
 
     def _refuse(self, patch: Patch, index: int, position: int) -> None:
         if self._job.keep_going:
@@ -133,9 +138,14 @@ def _leader_numbers(evaluation: Evaluation) -> Any:
     return np.where(leaders.sum(axis=0) == 1, leaders.argmax(axis=0) + 1, 0)
 
 
+@lru_cache(maxsize=1)
+def _scorer_for(job: _Job) -> _Scorer:
+    return _Scorer(job)
+
+
 def _score_on_worker(job: _Job, window: Window) -> _Part:
     with job.stack.reader() as read:
-        return _Scorer(job)(read(window))
+        return _scorer_for(job)(read(window))
 
 
 def _on_cluster(job: _Job, windows: Sequence[Window], scheduler: str) -> Iterator[_Part]:

@@ -150,13 +150,12 @@ class Study:
         product, stack = self.product, self.stack
         classifiers = [Classifier(layer.steps.edges, layer.classes[:-1]) for layer in product.model.layers]
 
-        def work(patch: Patch) -> tuple[Window, list[NDArray[Any]], float]:
+        def work(patch: Patch) -> tuple[Window, NDArray[Any], float]:
             maps = product.values([classify(c) for classify, c in zip(classifiers, patch.layers, strict=True)])
             amounts = maps[0] * (self.areas.uniform or self.areas.within(patch.window).reshape(-1))
             if patch.blank is not None:
                 amounts[patch.blank] = 0
-                for values in maps:
-                    values[patch.blank] = np.nan
+                np.copyto(maps, np.nan, where=patch.blank)
             return patch.window, maps, float(amounts.sum())
 
         shape, total = stack.window_shape(len(product.maps)), 0.0
@@ -206,7 +205,7 @@ class Study:
             predicted = float(odds.values_by_step(training.cells)[0] @ training.cell_areas)
         return validation.total(odds, training, predicted, len(self.survey.sample) / self.survey.cells)
 
-    def sampled_maps(self) -> list[Array]:
+    def sampled_maps(self) -> Array:
         """Each map's values in the cells of the sample."""
         return self.product.values_by_step(self.training.cells)
 

@@ -176,7 +176,7 @@ def _known(values: NDArray[Any], gaps: Mask | None) -> NDArray[Any]:
 
 
 def _counts(codes: NDArray[Any], weights: Array | None, size: int) -> Any:
-    if weights is None and codes.itemsize == 1 and len(codes) > 1 << 16 and len(codes) % 2 == 0:
+    if weights is None and codes.itemsize == 1 and len(codes) > 256 * size and len(codes) % 2 == 0:
         # Two cells at a time.
         pairs = np.bincount(codes.view(np.uint16), minlength=256 * size).reshape(size, 256)
         return pairs.sum(axis=1) + pairs.sum(axis=0)[:size]

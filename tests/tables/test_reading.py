@@ -78,6 +78,21 @@ def test_the_encoding_may_show_only_late(tmp_path, monkeypatch):
     assert open_table(path).whole().frame["site"][-1] == "轴承故障"
 
 
+@pytest.mark.parametrize("repeats", [1, 30])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gb18030", "是 否 男 张三 轴承 花岗岩 A级 齿轮"),
+        ("cp1252", "Größe Café °C µm ½ – à AÇÃO créé m²"),
+        ("utf-8", "是 ∪ Θ é"),
+    ],
+)
+def test_a_few_words_amid_ascii_are_not_garbled(tmp_path, encoding, words, repeats):
+    for word in words.split():
+        path = saved(tmp_path, ("id,grade,site\n" + f"7,0.5,{word}\n" * repeats + "8,1,north\n" * 20).encode(encoding))
+        assert [read_grid(path).rows[0].cells[2], open_table(path).whole().frame["site"][0]] == [word, word]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -171,6 +186,13 @@ def test_sheets_that_fit_alike_need_a_choice(tmp_path):
         read_grid(path, HEADER, ReadOptions(sheet="Suoth"))
     for name in ("south", "2"):
         assert read_grid(path, HEADER, ReadOptions(sheet=name)).rows[0].cells == ["2"]
+
+
+def test_a_formula_that_was_never_calculated_is_not_taken_for_empty(tmp_path):
+    path = workbook(tmp_path, Notes=[["=1+1"]], Data=[["depth", "grade"], [1, 2]], Raw=[["depth"], [1], ["=A2*2"]])
+    assert read_grid(path, HEADER).rows == [(2, ["1", "2"])]
+    with pytest.raises(PlausiblyError, match="cell A3 has a formula"):
+        open_table(path, HEADER, ReadOptions(sheet="Raw"))
 
 
 def test_json_lines_may_bring_a_key_or_a_type_late(tmp_path):

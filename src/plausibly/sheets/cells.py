@@ -60,7 +60,7 @@ class CellReader:
 
     def _spelling(self, text: str, exact: bool) -> str:
         name = " ".join(text.split())
-        return name if exact else self._spellings.setdefault(fold(name), name)
+        return name if exact else self._spellings.setdefault(fold(name).rstrip(".。"), name)
 
 
 def read_statement(cell: Cell) -> Statement:

@@ -24,6 +24,7 @@ from plausibly.sheets.layouts import Cell, Entry
 from plausibly.sheets.roles import HEADINGS, STRENGTH_ROLES
 from plausibly.spelling import quoted
 
+_CERTAINTY_ROLES = {"cf", "mb", "md", "threshold"}
 # Tables round CF, MB and MD separately, to two decimals.
 _ROUNDING = 0.0151
 
@@ -72,7 +73,7 @@ def _link(entry: Entry, read: CellReader) -> Link:
     if given <= {"ls", "ln"}:
         ratios = Ratios(read.number(_needed(entry, "ls")), read.number(_needed(entry, "ln")))
         return Rule(premise, read.name(conclusion), ratios, label)
-    if given <= {"cf", "mb", "md", "threshold"}:
+    if given <= _CERTAINTY_ROLES:
         certainty = Certainty(**{role: read.number(cells[role]) for role in given})  # type: ignore[arg-type]
         return Rule(premise, read.name(conclusion), _without_derived_cf(certainty, entry), label)
     headings = " and ".join(sorted(quoted(cells[role].heading) for role in given))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from plausibly.errors import PlausiblyError
 from plausibly.sheets.roles import NAME_ROLES, STRENGTH_ROLES, Hints, exact_role, is_code, loose_role
@@ -11,8 +12,17 @@ from plausibly.tables.layout import Row
 from plausibly.tables.numbers import TwoWayNumber
 from plausibly.tables.values import undefused
 
-MATRIX_STRENGTHS = {"cf": "cf", "bayes": "likelihood"}
 
+class _MatrixKind(NamedTuple):
+    role: str
+    plural: str
+    zero_is_a_rule: bool
+
+
+_MATRIX_KINDS = {
+    "cf": _MatrixKind("cf", "certainty factors", False),
+    "bayes": _MatrixKind("likelihood", "likelihoods", True),
+}
 _OTHER = {"evidence": "conclusion", "conclusion": "evidence"}
 _NO_LINK = {"", "-", "–", "—", "/"}
 _TOTALS = {"total", "sum", "合计", "总计", "jumlah"}
@@ -154,7 +164,7 @@ def _matrix(grid: Grid, row_role: str, names: int, hints: Hints) -> Layout:
     header = Row(grid.header_number, grid.header)
     labels = [*grid.header, *(row.cells[names] for row in grid.rows)]
     method = hints.method or ("bayes" if any(exact_role(label) == "prior" for label in labels) else "cf")
-    entries = []
+    kind, entries = _MATRIX_KINDS[method], []
     for row in grid.rows:
         for column in columns:
             ends = {row_role: _cell(grid, row, names), column_role: _cell(grid, header, column)}
@@ -165,13 +175,12 @@ def _matrix(grid: Grid, row_role: str, names: int, hints: Hints) -> Layout:
                 raise PlausiblyError(f"{value.where}: {quoted(value.text)} has no name beside or above it.")
             if exact_role(ends["evidence"].text) == "prior":
                 entries.append(Entry(value.where, {"conclusion": ends["conclusion"], "prior": value}))
-            elif MATRIX_STRENGTHS[method] != "cf" or not _is_zero(grid, value.text):
-                entries.append(Entry(value.where, {**ends, MATRIX_STRENGTHS[method]: value}))
+            elif kind.zero_is_a_rule or not _is_zero(grid, value.text):
+                entries.append(Entry(value.where, {**ends, kind.role: value}))
     order = dict.fromkeys(grid.header if column_role == "conclusion" else labels[len(grid.header) :])
     position = {undefused(name): index for index, name in enumerate(order)}
     entries.sort(key=lambda entry: position[entry.cells["conclusion"].text])
-    what = "certainty factors" if MATRIX_STRENGTHS[method] == "cf" else "likelihoods"
-    return Layout(entries, [f"Read a matrix of {what}, with the {row_role} in the rows."])
+    return Layout(entries, [f"Read a matrix of {kind.plural}, with the {row_role} in the rows."])
 
 
 def _is_zero(grid: Grid, text: str) -> bool:

@@ -34,6 +34,7 @@ NAME_ROLES = ("evidence", "conclusion")
 STRENGTH_ROLES = ("cf", "mb", "md", "ls", "ln", "likelihood", "mass")
 
 _ROLES = {fold(heading).replace(" ", ""): role for role, known in HEADINGS.items() for heading in known}
+_ABBREVIATIONS = {"cf", "mb", "md", "ls", "ln"}
 _CODE_WORDS = {"no", "nr", "id", "code", "kode", "number", "#", "序号", "编号", "代码"}
 _LANGUAGE_HEADINGS = {"if", "then", "premise", "antecedent", "如果"}
 
@@ -59,7 +60,7 @@ def loose_role(heading: str) -> str | None:
         role = exact_role(word)
         if role is None and not word.isascii():
             role = next((_ROLES[key] for key in _ROLES if len(key) > 1 and word.startswith(key)), None)
-        if (role in NAME_ROLES and len(word) > 1) or word in ("cf", "mb", "md", "ls", "ln"):
+        if (role in NAME_ROLES and len(word) > 1) or word in _ABBREVIATIONS:
             return role
     return None
 

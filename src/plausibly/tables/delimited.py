@@ -23,6 +23,8 @@ _SEPARATORS = "\t;,|，"
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t;,|])"?[\r\n]', re.IGNORECASE)
 _CODE_FENCE = re.compile(r"```\w*\s*")
 _DETECTION_BYTES = 1 << 16
+_COMMON_HANZI = re.compile(rb"(?<![A-Za-z])[\xb0-\xd7][\xa1-\xfe]|[\xb0-\xd7][\xa1-\xfe](?![A-Za-z])")
+_LONE_ACCENT = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])")
 
 # The default of 128 KB is less than one polygon written as text.
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
@@ -45,7 +47,7 @@ def utf8_chunks(file: BinaryIO, source: str, encoding: str | None) -> Iterator[b
         while data := file.read(CHUNK_BYTES) + file.readline(_DETECTION_BYTES):
             # ASCII says nothing of the encoding, which may show only a million rows down.
             if decoder is None and (encoding or not data.isascii() or b"\0" in data):
-                encoding = encoding or detect_encoding(_telling_part(data))
+                encoding = encoding or table_encoding(data)
                 decoder = codecs.getincrementaldecoder(encoding)()
             text = rest + (data if decoder is None else str.encode(decoder.decode(data)))
             if at_start:
@@ -69,10 +71,24 @@ def utf8_chunks(file: BinaryIO, source: str, encoding: str | None) -> Iterator[b
         yield rest
 
 
-def _telling_part(data: bytes) -> bytes:
+def table_encoding(data: bytes) -> str:
+    """The encoding of a table, from the lines that show it."""
     if b"\0" in data[:_DETECTION_BYTES]:
-        return data[: min(len(data), _DETECTION_BYTES) // 2 * 2]
-    return b"".join(islice((line for line in data.splitlines(keepends=True) if not line.isascii()), 500))
+        return detect_encoding(data[: min(len(data), _DETECTION_BYTES) // 2 * 2])
+    lines = data.splitlines(keepends=True)
+    telling = b"".join([*lines[:20], *islice((line for line in lines[20:] if not line.isascii()), 500)])
+    # The detector takes a column of 是 and 否 under English headings for the ÊÇ and ·ñ of cp1252.
+    if len(_COMMON_HANZI.findall(telling)) > len(_LONE_ACCENT.findall(telling)) and not _is_utf8(telling):
+        return "gb18030"
+    return detect_encoding(telling)
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)
+    except UnicodeError:
+        return False
+    return True
 
 
 def sniff(text: str, source: str, test: HeaderTest | None) -> Dialect:

@@ -8,7 +8,7 @@ from typing import Any
 from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath, decode, read_bytes
 from plausibly.spelling import Names, quoted
-from plausibly.tables.delimited import read_rows, sniff, too_many_cells
+from plausibly.tables.delimited import read_rows, sniff, table_encoding, too_many_cells
 from plausibly.tables.formats import format_of
 from plausibly.tables.jsonl import json_records
 from plausibly.tables.layout import AUTOMATIC, HeaderTest, ReadOptions, Row, extent, find_header
@@ -70,7 +70,7 @@ def parse_grid(
     if isinstance(data, bytes) and kind != "delimited":
         records = _typed_records(kind, data, source, header, options)
         return _grid(source, records, header if kind == "workbook" else None, "", options, kind != "workbook")
-    text = data.removeprefix("\ufeff") if isinstance(data, str) else decode(data, source, options.encoding)
+    text = data.removeprefix("\ufeff") if isinstance(data, str) else _text(data, source, options)
     dialect = sniff(text, source, header)
     return _grid(source, list(read_rows([text], dialect, source)), header, dialect.separator, options)
 
@@ -99,13 +99,17 @@ def find_column(source: str, header: list[str], names: Iterable[str]) -> int | N
     return None
 
 
+def _text(data: bytes, source: str, options: ReadOptions) -> str:
+    return decode(data, source, options.encoding or table_encoding(data))
+
+
 def _typed_records(kind: str, data: bytes, source: str, header: HeaderTest | None, options: ReadOptions) -> _Records:
     if kind == "workbook":
         from plausibly.tables.workbook import choose_sheet, sheet_rows
 
         return list(sheet_rows(choose_sheet(io.BytesIO(data), source, options.sheet, header)))
     if kind == "jsonl":
-        objects = list(json_records([decode(data, source, options.encoding).encode()], source))
+        objects = list(json_records([_text(data, source, options).encode()], source))
         keys = list(dict.fromkeys(key for _, record in objects for key in record))
         _check_size(source, len(objects), len(keys))
         return [(0, keys), *((number, [record.get(key) for key in keys]) for number, record in objects)]

@@ -17,6 +17,7 @@ from python_calamine import (
 
 from plausibly.errors import PlausiblyError
 from plausibly.spelling import Names, did_you_mean, listing, quoted
+from plausibly.tables.formulas import uncalculated_cell
 from plausibly.tables.layout import HEADER_SEARCH_ROWS, HeaderTest, Row, find_header
 from plausibly.tables.values import cell_text
 
@@ -44,6 +45,11 @@ def choose_sheet(file: BinaryIO, source: str, name: str | None, test: HeaderTest
         raise PlausiblyError(
             f"{source} has several sheets that could be the table: "
             f"{listing(quoted(sheet.name) for sheet in tied)}. Choose one with --sheet."
+        )
+    if cell := uncalculated_cell(file, tied[0].name):
+        raise PlausiblyError(
+            f"{source}: cell {cell} has a formula that was never calculated. "
+            "Open the workbook in a spreadsheet program, and save it."
         )
     return tied[0]
 

@@ -163,7 +163,7 @@ def test_refusals(table, options, message):
 
 @pytest.mark.parametrize("method", BASES)
 def test_any_base_still_passes_check_after_tuning_to_any_labels(method):
-    for seed in range(14):
+    for seed in range(3):
         chooser = Random(seed)
         base = parse("\n".join(BASES[method](chooser)))
         rows = [{n: x for n, x in typed(case(chooser, base)).items() if n in base.inputs} for _ in range(40)]

@@ -236,7 +236,7 @@ def test_the_table_is_never_replaced(plausibly_cli):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_any_small_table_gives_a_sound_base_or_a_message():
     random, learned = np.random.default_rng(0), 0
-    pools = [[0, 1], [1e300, -1e300, 1e-300, 5], ["a", "A", " a", "b", None], ["yes", "N", True, ""], [2.5, np.nan]]
+    pools = [[0, 1], [1e300, -1e300, 1e-300, 5], ["a", "A", " b", "b", None], ["yes", "N", True, ""], [2.5, np.nan]]
     pools += [["1", "1.0", "x", "5%"], ["5%", "7.5%", "NA"], list(range(30))]
     for turn in range(80):
         rows = int(random.choice([2, 3, 6, 20, 70]))

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plausibly.arrays import Array
+from plausibly.arrays import Array, Mask
 from plausibly.engine import Evaluation
 from plausibly.language import write_name, write_statement
 from plausibly.learning.sampling import at_random
 from plausibly.learning.trial import Trial
-from plausibly.model import Certainty, Link, Ratios, Rule, Span, Support
+from plausibly.learning.variants import Variant, values_of
+from plausibly.model import Certainty, Link, Number, Ratios, Rule, Support
 
 #: Taking out every rule in turn takes time as their square, so a larger base is judged by its inputs.
 MOST_RULES_SINGLY = 400
-_WORK = 300_000_000
+_WORK, _CASES = 30_000_000, 20_000
 
 
 class Part(NamedTuple):
@@ -32,20 +33,31 @@ def _part(trial: Trial, link: Link) -> Part:
     return Part(link.label, trial.plan.source.line(link.span), write_statement(unlabelled))
 
 
-def never_fired(trial: Trial) -> list[Part]:
-    """A test in `bayes` is listed once, for all its likelihoods."""
+def _firing(trial: Trial) -> dict[str, Mask]:
+    """By label, the cases in which a rule fires. In `bayes` the likelihoods of one test share a label."""
     plan = trial.plan
-    fired: set[str] = set()
-    outputs = {subject: output for output, subject in plan.subjects.items()}
+    fired = {link.label: np.zeros(len(trial), bool) for link in plan.network.links}
+    outputs, covered = [], set[str]()
+    for output, subject in plan.subjects.items():
+        if not covered.issuperset(labels := [link.label for link in plan.network.links_to[subject]]):
+            outputs.append(output)
+            covered.update(labels)
 
     def visit(block: slice, evaluation: Evaluation) -> None:
-        for subject, output in outputs.items():
-            if not fired.issuperset(link.label for link in plan.network.links_to[subject]):
-                effects = evaluation.effects(output)
-                fired.update(effects.links[i].label for i in np.flatnonzero(effects.fired.any(axis=1)).tolist())
+        for effects in map(evaluation.effects, outputs):
+            for link, cases in zip(effects.links, effects.fired, strict=True):
+                fired[link.label][block] = cases
 
     trial.evaluate(visit)
-    silent = {link.label: link for link in reversed(plan.network.links) if link.label not in fired}
+    return fired
+
+
+def never_fired(trial: Trial) -> list[Part]:
+    silent = {link.label: link for link in reversed(trial.plan.network.links)}
+    for start in range(0, len(trial), _CASES):
+        if silent:
+            fired = _firing(trial.take(np.arange(start, min(start + _CASES, len(trial)))))
+            silent = {label: link for label, link in silent.items() if not fired[label].any()}
     return sorted((_part(trial, link) for link in silent.values()), key=lambda part: part.line)
 
 
@@ -53,30 +65,40 @@ def harmful(trial: Trial) -> list[Part]:
     """Worst first. A gain within its standard error is left to chance."""
     links = trial.plan.network.links
     singly = len(links) <= MOST_RULES_SINGLY and isinstance(links[0], Rule)
-    runs = len(links) if singly else len(trial.plan.inputs)
-    trial = trial.take(at_random(len(trial), max(1000, _WORK // (runs * (len(links) + trial.plan.wiring.height)))))
-    losses, found = trial.losses(trial.values()), []
-    for part, values in _without_each_rule(trial) if singly else _without_each_input(trial):
-        gains = losses - trial.losses(values)
+    affordable = _WORK // (len(trial.plan.inputs) * (len(links) + trial.plan.wiring.height))
+    trial = trial.take(at_random(len(trial), min(_CASES, max(1000, affordable))))
+    values, found = trial.values(), []
+    losses = trial.losses(values)
+    for part, without in _without_each_rule(trial, values) if singly else _without_each_input(trial):
+        gains = losses - trial.losses(without)
         if gains.mean() > max(gains.std() / np.sqrt(len(gains)), 1e-4):
             found.append(part._replace(gain=float(gains.mean())))
     return sorted(found, key=lambda part: -(part.gain or 0))
 
 
-def _without_each_rule(trial: Trial) -> Iterator[tuple[Part, Array]]:
-    for rule in trial.plan.network.links:
-        assert isinstance(rule, Rule)
-        yield _part(trial, rule), trial.values(trial.plan.changed(_neutral(rule)))
+def _without_each_rule(trial: Trial, values: Array) -> Iterator[tuple[Part, Array]]:
+    fired = _firing(trial)
+    rules = [link for link in trial.plan.network.links if isinstance(link, Rule) and fired[link.label].any()]
+    written = {number.span: number.value for rule in rules for number, _ in _neutral(rule)}
+    variants = [
+        Variant({number.span: value for number, value in _neutral(rule)}, np.flatnonzero(fired[rule.label]))
+        for rule in rules
+    ]
+    for rule, changed in zip(rules, values_of(trial, written, variants), strict=True):
+        without = values.copy()
+        without[:, fired[rule.label]] = changed
+        yield _part(trial, rule), without
 
 
-def _neutral(rule: Rule) -> dict[Span, float]:
+def _neutral(rule: Rule) -> list[tuple[Number, float]]:
+    """A rule's numbers, each with the value at which it does nothing."""
     match rule.strength:
         case Ratios(ls, ln):
-            return {ls.span: 1.0, ln.span: 1.0}
+            return [(ls, 1.0), (ln, 1.0)]
         case Certainty(cf, mb, md):
-            return {number.span: 0.0 for number in (cf, mb, md) if number}
+            return [(number, 0.0) for number in (cf, mb, md) if number]
         case Support(factors=factors):
-            return {number.span: 0.0 for number in factors}
+            return [(number, 0.0) for number in factors]
 
 
 def _without_each_input(trial: Trial) -> Iterator[tuple[Part, Array]]:

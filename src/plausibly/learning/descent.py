@@ -66,11 +66,8 @@ class Descent:
         belief = self._firmness * _BLUNDER * (distance - _BLUNDER).sum()
         return losses.sum() + belief, self._outcomes.slopes(chances), self._firmness * _BLUNDER * moved / distance
 
-    def _scores(self, position: Array) -> Array:
-        return self._board.scores(self._trial, self._board.numbers(position))
-
     def run(self, position: Array) -> Array:
-        scores, reach = self._scores(position), 1.0
+        scores, reach = self._board.scores(self._trial, position), 1.0
         loss = self._loss(scores, position)[0]
         with one_thread():
             for _ in range(_MOST_STEPS):
@@ -79,7 +76,7 @@ class Descent:
                     proposal, promised = self._step(slopes, scores, position, reach)
                     if loss - promised < 0.01 or reach < 0.005:
                         return position
-                    proposed_scores = self._scores(proposal)
+                    proposed_scores = self._board.scores(self._trial, proposal)
                     if (gain := loss - self._loss(proposed_scores, proposal)[0]) > 0.1 * (loss - promised):
                         break
                     reach = min(reach, np.abs(proposal - position).max()) / 3

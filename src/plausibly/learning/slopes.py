@@ -13,6 +13,7 @@ from plausibly.engine import Evaluation, Plan
 from plausibly.language import write_name
 from plausibly.learning.knobs import Knob, Shares
 from plausibly.learning.trial import Trial
+from plausibly.learning.variants import Variant, values_of
 from plausibly.methods.bayes import Bayes
 from plausibly.model import Not, Or, Premise, Span
 
@@ -44,12 +45,15 @@ class Board:
     def numbers(self, position: Array) -> dict[Span, float]:
         return {span: value for knob, part in self.parts() for span, value in _numbers(knob, position[part]).items()}
 
-    def scores(self, trial: Trial, numbers: dict[Span, float]) -> Array:
-        """The log odds of the one conclusion, or the log of each one's share. A contradiction favours none."""
-        chances = trial.chances(trial.values(self.plan.changed(numbers)))
-        chances, rivals = np.maximum(chances, 1e-300), len(trial.match.conclusions)
-        scores: Array = np.log(chances[:rivals]) if rivals > 1 else logit(np.minimum(chances[1:], 1 - _SURE))
-        return np.nan_to_num(scores)
+    def scores(self, trial: Trial, position: Array) -> Array:
+        return _scores(trial, trial.values(self.plan.changed(self.numbers(position))))
+
+
+def _scores(trial: Trial, values: Array) -> Array:
+    """The log odds of the one conclusion, or the log of each one's share. A contradiction favours none."""
+    chances = np.maximum(trial.chances(values), 1e-300)
+    scores: Array = np.log(chances[: len(values)]) if len(values) > 1 else logit(np.minimum(chances[1:], 1 - _SURE))
+    return np.nan_to_num(scores)
 
 
 def _numbers(knob: Knob, position: Array) -> dict[Span, float]:
@@ -59,12 +63,15 @@ def _numbers(knob: Knob, position: Array) -> dict[Span, float]:
 
 def by_nudging(board: Board, trial: Trial, position: Array) -> Slopes:
     """Run the base once for each number. That serves every method, at any depth."""
-    numbers = board.numbers(position)
-    scores = board.scores(trial, numbers)
+    scores, every = board.scores(trial, position), np.arange(len(trial))
+    nudged = (
+        Variant(_numbers(knob, position[part] + nudge), every)
+        for knob, part in board.parts()
+        for nudge in _NUDGE * np.eye(len(knob.start))
+    )
     table = np.empty((len(position), scores.size))
-    for knob, part in board.parts():
-        for row, nudge in enumerate(_NUDGE * np.eye(len(knob.start)), part.start):
-            table[row] = (board.scores(trial, numbers | _numbers(knob, position[part] + nudge)) - scores).ravel()
+    for row, values in enumerate(values_of(trial, board.numbers(position), nudged)):
+        table[row] = (_scores(trial, values) - scores).ravel()
     table /= _NUDGE
     return Slopes(
         lambda move: (move @ table).reshape(scores.shape),

@@ -51,7 +51,12 @@ class Trial:
         return self.plan.method.low == 0
 
     def take(self, rows: NDArray[Any]) -> "Trial":
-        return replace(self, answers=self.answers[:, rows], labels=self.labels[rows], numbers=self.numbers[rows])
+        return replace(
+            self,
+            answers=np.ascontiguousarray(self.answers[:, rows]),
+            labels=self.labels[rows],
+            numbers=self.numbers[rows],
+        )
 
     def evaluate(self, visit: Callable[[slice, Evaluation], None], plan: Plan | None = None) -> None:
         evaluate_columns(plan or self.plan, dict(enumerate(self.answers)), len(self), visit)

@@ -26,7 +26,10 @@ class Names:
 
     def candidates(self, text: str) -> list[str]:
         """Every name that `text` could mean."""
-        return [text] if text in self._exact else self._folded.get(fold(text), [])
+        for spelling in (text, text.strip()):
+            if spelling in self._exact:
+                return [spelling]
+        return self._folded.get(fold(text), [])
 
     def find(self, text: str) -> str | None:
         """The one name that `text` means, if there is one."""

@@ -94,7 +94,7 @@ class Stage(ABC, Generic[State]):
 
     def fired(self, work: Work[State], output: int) -> Mask:
         """The cases in which any link acted on a conclusion."""
-        return np.count_nonzero(self.effects(work, output).fired, axis=0) > 0
+        return np.asarray(self.effects(work, output).fired.any(axis=0))
 
     def detail(self, work: Work[State], field: str) -> Array:
         """One of `Method.details`, for every output."""

@@ -6,6 +6,7 @@ Each side starts from its own type and ends with it. Where a peer's type is a ba
 charges Plausibly for checking that array and for giving one back. Everything is in float64.
 """
 
+import os
 import pickle
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -40,6 +41,18 @@ def _mass(frame: Frame, by_mask: dict[int, object]) -> Mass:
     return Mass(frame, {frame.subset(mask): mass for mask, mass in by_mask.items()})
 
 
+def _at_its_best(peer: Callable) -> Callable:
+    """Give PyTorch one thread or all, whichever is quicker: on a busy machine its threads wait for each other."""
+    import torch
+
+    def seconds(threads: int) -> float:
+        torch.set_num_threads(threads)
+        return best_times(peer, rounds=3)[0]
+
+    torch.set_num_threads(min({1, os.cpu_count() or 1}, key=seconds))
+    return peer
+
+
 def _two_small_sources() -> Row:
     from pybelief import MassFunction
 
@@ -62,7 +75,7 @@ def _sparse() -> Row:
     first, second = (SparseMass(torch.tensor(sets), torch.tensor(masses), 20) for sets, masses in given)
     theirs = first.dempster(second)[0]
     _agree(combine(ours).to_dense()[theirs.focal], theirs.weight)
-    mine, peer = best_times(lambda: combine(ours), lambda: first.dempster(second), rounds=15)
+    mine, peer = best_times(lambda: combine(ours), _at_its_best(lambda: first.dempster(second)), rounds=15)
     return faster("64 × 64 focal sets, 20 elements", mine, "torchbelief", peer, 1)
 
 
@@ -103,7 +116,8 @@ def _dense_rows() -> list[Row]:
     arrays = np.pad(_RANDOM.dirichlet(np.ones(7), (4, 100_000)), [(0, 0), (0, 0), (1, 0)])
     tensors, frame = list(torch.tensor(arrays)), TorchFrame(3)
     work = "100,000 rows × 4 sources, 3 elements"
-    return _from_arrays(work, 3, arrays, "torchbelief", lambda: torch_combine(tensors, frame, "dempster")[0], 10)
+    peer = _at_its_best(lambda: torch_combine(tensors, frame, "dempster")[0])
+    return _from_arrays(work, 3, arrays, "torchbelief", peer, 10)
 
 
 _SINGLETONS = [*(1 << element for element in range(10)), 2**10 - 1]

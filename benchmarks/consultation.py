@@ -59,7 +59,7 @@ def in_full(plan: Plan, case: Case) -> Consultation:
 
 def simulated(plan: Plan, count: int) -> list[tuple[Case, Consultation]]:
     options, chance = Options(plan), random.Random(0)
-    chances = options.chances().tolist()
+    chances = options.chances.tolist()
     wanted = list(islice(cycle([(), *((goal,) for goal in plan.goals)]), count))
     cases = []
     while wanted:

@@ -11,7 +11,6 @@ from plausibly.advise import report, wording
 from plausibly.advise.advice import Advice
 from plausibly.advise.questions import Question, check_typed, question, typed_form
 from plausibly.advise.saved import Entry, Saved, fingerprint, parse_saved, read_saved
-from plausibly.advise.survey import survey
 from plausibly.advise.why import why
 from plausibly.document import Block, Paragraph
 from plausibly.engine import Plan
@@ -20,9 +19,6 @@ from plausibly.engine.outcome import Outcome
 from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.files import StrPath, write_text
 from plausibly.spelling import nearest, quoted
-
-#: A range is narrow at this share of its width at the start.
-NARROW = 0.01
 
 
 class Stop(NamedTuple):
@@ -88,12 +84,11 @@ class Consultation:
     def reply(self, text: str, name: str | None = None) -> None:
         """Take what a person typed for the current question or, volunteered, for `name`. Refusals are in `lang`.
 
-        In reply to a question that offers −5…5, a number that is signed or above 1 is on that scale.
+        Where the method offers −5…5, a number that is signed or above 1 is on that scale.
         """
         text = text.strip()
         if name is None:
-            found = self.plan.inputs[self._current()]
-            form = typed_form(found, text, self.lang)
+            found, form = self.plan.inputs[self._current()], ""
         else:
             try:
                 found, _, form = self.plan.questionnaire.slot(name)
@@ -102,6 +97,7 @@ class Consultation:
                 message = wording.NO_SUCH_INPUT.text(self.lang, reason=str(refusal), name=quoted(name))
                 hint = wording.DID_YOU_MEAN.text(self.lang, name=quoted(near)) if near else ""
                 raise PlausiblyError(message + hint * (message != str(refusal))) from None
+        form = form or typed_form(found, text, self.lang, prompted=name is None)
         check_typed(found, text, form, self.lang)
         try:
             self.answer(f"C({found.name})" if form else found.name, text)
@@ -123,9 +119,7 @@ class Consultation:
         reason: Literal["settled", "narrow", "exhausted"]
         if self.threshold is not None and not outlook.pending.any():
             reason = "settled"
-        elif self.threshold is None and all(
-            np.diff(outlook.goal_ranges)[:, 0] <= NARROW * survey(self.plan).first_widths
-        ):
+        elif self.threshold is None and outlook.narrow:
             reason = "narrow"
         elif not outlook.relevant.any():
             reason = "exhausted"

@@ -1,52 +1,85 @@
-"""How far each open question is expected to move the goals."""
+"""What each open question is expected to do: to the values of the goals, or to the doubt about their verdicts."""
 
 import numpy as np
 
-from plausibly.advise.survey import Survey
+from plausibly.advise.bounds import Boxes
+from plausibly.advise.survey import WORK, Survey
 from plausibly.arrays import Array, Index, Mask
 from plausibly.engine import Evaluation
 
-_MOST_BACKGROUNDS = 64
+_MOST_BACKGROUNDS = 128
+#: Keeps the log odds of certainty finite.
+_EDGE = 1e-15
 
 
-def expected_effects(survey: Survey, evaluation: Evaluation, asked: Mask, open: Mask, goals: Index) -> Array:
-    """By input: the expected distance between the goals with its answer and without it, summed over the goals.
+class Trials:
+    """Every definite answer to each of some questions, with its chance."""
 
-    Half of it is measured on the case as it stands, and half on likely ways of answering the other `open` inputs,
-    since one half of an AND shows its worth only beside the other.
-    """
-    numbers, chances = survey.options.numbers, survey.bounds.stages[0].chances(evaluation)
-    chances = survey.options.chances() if chances is None else chances
-    inputs, answers = np.nonzero(asked[:, None] & np.isfinite(numbers))
-    rows = np.flatnonzero(asked)
-    # Each background is tried with every answer to every question, and with each question unknown.
-    changed, changes = np.concatenate([inputs, rows]), np.append(numbers[inputs, answers], np.full(len(rows), np.nan))
-    count = min(_MOST_BACKGROUNDS, survey.allowance // len(changed))
-    backgrounds, weights = _backgrounds(evaluation.answers, open, numbers, chances, max(1, count))
+    def __init__(self, survey: Survey, evaluation: Evaluation, asked: Mask, goals: Index) -> None:
+        self._survey, self._case, self._asked, self._goals = survey, evaluation.answers, asked, goals
+        predicted = survey.bounds.stages[0].chances(evaluation)
+        self._chances = survey.options.chances if predicted is None else predicted
+        self._inputs, self._answers = np.nonzero(asked[:, None] & np.isfinite(survey.options.numbers))
+        self._numbers = survey.options.numbers[self._inputs, self._answers]
 
-    total, without = np.zeros(len(inputs)), len(inputs) + rows.searchsorted(inputs)
-    step = max(1, 4 * survey.plan.block_size // len(changed))
-    for start in range(0, len(weights), step):
-        cases = backgrounds[:, start : start + step, None].repeat(len(changed), axis=2)
-        cases[changed, :, np.arange(len(changed))] = changes[:, None]
-        values = survey.values(cases.reshape(len(cases), -1))[goals].reshape(len(goals), -1, len(changed))
-        distances = np.abs(values[:, :, : len(inputs)] - values[:, :, without]).sum(axis=0)
-        total += weights[start : start + step] @ np.nan_to_num(distances)
-    return np.bincount(inputs, total * chances[inputs, answers], minlength=len(asked)).astype(np.float64)
+    def _expected(self, outcomes: Array) -> Array:
+        weighted = outcomes * self._chances[self._inputs, self._answers]
+        return np.bincount(self._inputs, weighted, minlength=len(self._asked)).astype(np.float64)
 
+    def moves(self) -> Array:
+        """By input: the expected distance between the goals with its answer and without it, summed over the goals.
 
-def _backgrounds(case: Array, open: Mask, numbers: Array, chances: Array, count: int) -> tuple[Array, Array]:
-    """The case itself, and then every way of completing it if there are few, or else `count` likely ways."""
-    rows = np.flatnonzero(open)
-    sizes = np.isfinite(numbers[rows]).sum(axis=1)
-    if np.log(sizes).sum() <= np.log(count) + 1e-9:
-        picks = np.indices(sizes.tolist()).reshape(len(rows), -1)
-        weights = np.take_along_axis(chances[rows], picks, 1).prod(axis=0)
-    else:
-        # Stratified, so that each answer comes up as often as it should; and seeded, so that advice repeats.
-        draws = np.random.default_rng(0).permuted(np.tile((np.arange(count) + 0.5) / count, (len(rows), 1)), axis=1)
-        picks = (draws[:, :, None] > chances[rows].cumsum(axis=1)[:, None]).sum(axis=2)
-        weights = np.full(count, 1 / count)
-    completed = case.repeat(len(weights), axis=1)
-    completed[rows] = np.take_along_axis(numbers[rows], picks, 1)
-    return np.hstack([case, completed]), np.append(1.0, weights) / 2
+        Half of it is measured on the case as it stands, and half on likely answers to the other questions, since
+        one half of an AND shows its worth only beside the other.
+        """
+        survey, tried, rows = self._survey, len(self._inputs), np.flatnonzero(self._asked)
+        # Each background is tried with every answer to every question, and with each question unknown.
+        changed, changes = np.append(self._inputs, rows), np.append(self._numbers, np.full(len(rows), np.nan))
+        backgrounds, weights = self._backgrounds(max(1, min(_MOST_BACKGROUNDS, survey.allowance // len(changed) - 1)))
+        total, without = np.zeros(tried), tried + rows.searchsorted(self._inputs)
+        step = max(1, survey.block_size // len(changed))
+        for start in range(0, len(weights), step):
+            cases = backgrounds[:, start : start + step, None].repeat(len(changed), axis=2)
+            cases[changed, :, np.arange(len(changed))] = changes[:, None]
+            values = survey.values(cases.reshape(len(cases), -1))[self._goals]
+            values = values.reshape(len(values), -1, len(changed))
+            distances = np.abs(values[:, :, :tried] - values[:, :, without]).sum(axis=0)
+            total += weights[start : start + step] @ np.nan_to_num(distances)
+        return self._expected(total)
+
+    def _backgrounds(self, count: int) -> tuple[Array, Array]:
+        """The case itself, and then every way of completing it if there are few, or else `count` likely ways."""
+        options, asked = self._survey.options, self._asked
+        sizes = np.isfinite(options.numbers[asked]).sum(axis=1)
+        if len(sizes) < 32 and np.log(sizes).sum() <= np.log(count) + 1e-9:
+            picks = np.indices(sizes.tolist()).reshape(len(sizes), -1)
+            weights = np.take_along_axis(self._chances[asked], picks, 1).prod(axis=0)
+            completed = self._case.repeat(len(weights), axis=1)
+            completed[asked] = np.take_along_axis(options.numbers[asked], picks, 1)
+        else:
+            completed, weights = options.completions(self._case, asked, self._chances, count), np.full(count, 1 / count)
+        return np.hstack([self._case, completed]), np.append(1.0, weights) / 2
+
+    def settling(self, threshold: float) -> Array | None:
+        """By input: the expected share of each goal's doubt that its answer removes, summed over the goals.
+
+        The doubt is how far the range reaches above the threshold times how far below, in log odds, so that it is
+        gone when either is. None if that takes too long to find, or if no single answer narrows a range.
+        """
+        bounds, tried, floor = self._survey.bounds, len(self._inputs), self._survey.plan.method.low
+        if tried * bounds.cost > WORK:
+            return None
+        # The last box is the case as it stands.
+        cases, open = self._case.repeat(tried + 1, axis=1), self._asked[:, None].repeat(tried + 1, axis=1)
+        cases[self._inputs, np.arange(tried)], open[self._inputs, np.arange(tried)] = self._numbers, False
+
+        def log_odds(values: Array | float) -> Array:
+            odds: Array = np.maximum(values - floor, _EDGE) / np.maximum(1 - values, _EDGE)
+            return np.log(odds)
+
+        ends = bounds.values(bounds.of(Boxes(cases, cases, open)))
+        low, high = (log_odds(end[self._goals]) - log_odds(threshold) for end in ends)
+        doubts = np.nan_to_num(np.maximum(-low, 0) * np.maximum(high, 0))
+        before = doubts[:, -1:]
+        removed = self._expected((np.maximum(before - doubts[:, :-1], 0) / np.maximum(before, _EDGE)).sum(axis=0))
+        return removed if removed.max() > 1e-6 else None

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from plausibly.arrays import Array
+from plausibly.arrays import Array, Mask
 from plausibly.engine import Plan
 from plausibly.engine.inputs import OTHER, Choice, Claim, Input, Measurement
 from plausibly.model import Value
@@ -51,15 +52,16 @@ class Options:
     def _distinct(self, items: list[list[T]], ends: Callable[[T], Cell]) -> list[list[T]]:
         """Of the items of each input that give its atoms the same degrees, the first."""
         first, last = (self._degrees(padded([[ends(item)[end] for item in own] for own in items])) for end in (0, 1))
-        kept = []
+        both, kept = np.nan_to_num(np.stack([first, last]), nan=2.0).T, []
         for own, atoms in zip(items, self._atoms, strict=True):
-            degrees = np.nan_to_num(np.concatenate([first[atoms], last[atoms]]), nan=2.0).T
+            degrees = both[: len(own), atoms]
             by_degrees: dict[bytes, T] = {}
-            for item, signature in zip(own, degrees, strict=False):
+            for item, signature in zip(own, degrees, strict=True):
                 by_degrees.setdefault(signature.tobytes(), item)
             kept.append(list(by_degrees.values()))
         return kept
 
+    @cached_property
     def chances(self) -> Array:
         """How likely each of `numbers` is: by the priors of its atoms where they are stated, and else all alike."""
         chances = np.isfinite(self.numbers).astype(np.float64)
@@ -71,6 +73,15 @@ class Options:
                 chances[row] /= chances[row].max()
         chances /= chances.sum(axis=1, keepdims=True)
         return chances
+
+    def completions(self, case: Array, open: Mask, chances: Array, count: int) -> Array:
+        """Likely ways of answering the open inputs. Each answer comes up as often as it should, and runs repeat."""
+        even = np.tile((np.arange(count) + 0.5) / count, (int(open.sum()), 1))
+        draws = np.random.default_rng(0).permuted(even, axis=1)
+        picks = (draws[:, :, None] > chances[open].cumsum(axis=1)[:, None]).sum(axis=2)
+        completed = case.repeat(count, axis=1)
+        completed[open] = np.take_along_axis(self.numbers[open], picks, 1)
+        return completed
 
 
 def padded(numbers: Sequence[Sequence[float]]) -> Array:

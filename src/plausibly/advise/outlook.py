@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plausibly.advise.bounds import Bounded, Boxes
-from plausibly.advise.gains import expected_effects
+from plausibly.advise.bounds import Bounded
+from plausibly.advise.gains import Trials
 from plausibly.advise.routes import Reached
 from plausibly.advise.survey import survey
 from plausibly.advise.verdict import Judge
@@ -19,6 +19,7 @@ from plausibly.model import Link, Premise
 _FAINT = 1e-9
 #: The chance taken for a context to come out true.
 _UNLOCKS = 0.5
+_NARROW = 0.01
 
 
 class Reason(NamedTuple):
@@ -41,7 +42,14 @@ class Outlook:
     @cached_property
     def ranges(self) -> Array:
         """A low and a high for each conclusion, even if questions are answered out of their context."""
-        return self._survey.ranges(self._evaluation, self.unanswered)
+        if not np.array_equal(self.reachable, self.unanswered):
+            return self._survey.ranges(self._evaluation, self._survey.bounded(self._evaluation, self.unanswered))
+        ranges = self._survey.ranges(self._evaluation, self._ahead)
+        if self._threshold is not None:
+            # The search for the verdicts may have got further.
+            low, high = self.goal_ranges.T
+            ranges[self._survey.goals] = ranges[self._survey.goals].clip(low[:, None], high[:, None])
+        return ranges
 
     @cached_property
     def askable(self) -> Mask:
@@ -52,7 +60,7 @@ class Outlook:
         """Bounds over the questions that can be asked now, those that they could unlock, and so on."""
         open = self.askable
         while True:
-            found = self._survey.bounds.of(Boxes.around(self._evaluation.answers, open))
+            found = self._survey.bounded(self._evaluation, open)
             wider = open | (self.unanswered & self._survey.contexts.could_hold(found))
             if np.array_equal(wider, open):
                 return found
@@ -66,9 +74,9 @@ class Outlook:
     @cached_property
     def goal_ranges(self) -> Array:
         """A low and a high for each goal, over the answers that can still be asked for."""
-        if np.array_equal(self.reachable, self.unanswered):
+        if self._threshold is None and np.array_equal(self.reachable, self.unanswered):
             return self.ranges[self._survey.goals]
-        return self._survey.ranges(self._evaluation, self.reachable)[self._survey.goals]
+        return self._survey.ranges(self._evaluation, self._ahead, self._threshold)[self._survey.goals]
 
     @cached_property
     def pending(self) -> Mask:
@@ -76,6 +84,12 @@ class Outlook:
         ends = self.goal_ranges if self._threshold is None else Judge(self._threshold).winners(self.goal_ranges)
         differ: Mask = ends[:, 0] != ends[:, 1]
         return differ
+
+    @property
+    def narrow(self) -> bool:
+        """Whether no goal's range is wider than a small share of what it was at the start."""
+        widths, whole = np.diff(self.goal_ranges)[:, 0], 1 - self._survey.plan.method.low
+        return bool(widths.max() <= _NARROW * whole and np.all(widths <= _NARROW * self._survey.first_widths))
 
     def _inputs_in(self, reached: Reached) -> Mask:
         return np.logical_and([name in reached for name in self._names], self.reachable)
@@ -94,8 +108,7 @@ class Outlook:
         keys: dict[int, Mask] = {}
         waiting = self.live & ~self.askable
         while waiting.any():
-            # How far a part falls short of holding does not matter.
-            leads = np.maximum(contexts.leads(self._ahead), 0)
+            leads = contexts.leads(self._ahead)
             deciding = self._inputs_in(routes.under(contexts.steps, leads, contexts.rows[waiting], self._ahead))
             for row in np.flatnonzero(waiting).tolist():
                 sources = routes.inputs(contexts.premises[row])
@@ -123,8 +136,9 @@ class Outlook:
 
     @cached_property
     def _effects(self) -> Array:
-        goals = self._survey.goals[self.pending]
-        effects = expected_effects(self._survey, self._evaluation, self.live, self.live, goals)
+        trials = Trials(self._survey, self._evaluation, self.live, self._survey.goals[self.pending])
+        effects = None if self._threshold is None else trials.settling(self._threshold)
+        effects = trials.moves() if effects is None else effects
         return np.where(self.live, effects.clip(_FAINT), 0.0)
 
     @cached_property

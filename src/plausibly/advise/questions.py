@@ -1,6 +1,5 @@
 """A question as people see it, and what they type in reply."""
 
-import difflib
 from typing import Any, NamedTuple
 
 from plausibly.advise import wording
@@ -10,7 +9,7 @@ from plausibly.engine.inputs import Choice, Claim, Input, Measurement, Refusal
 from plausibly.errors import PlausiblyError
 from plausibly.language import read_number
 from plausibly.model import number_text, value_text
-from plausibly.spelling import fold, quoted
+from plausibly.spelling import fold, nearest, quoted
 
 _MOST_SHOWN = 30
 
@@ -65,13 +64,16 @@ def _other(found: Choice, lang: str) -> str:
     return other_word(found, wording.OTHER.text(lang))
 
 
-def typed_form(found: Input, text: str, lang: str) -> str:
-    """The form of what was typed at a prompt: "C" for a number that belongs on the −5…5 scale."""
+def typed_form(found: Input, text: str, lang: str, prompted: bool) -> str:
+    """The form of what was typed: "C" for a number that belongs on the −5…5 scale.
+
+    A bare 0 or 1 is on both scales. `name = 1` is yes, as everywhere; under a prompt that offers both it is refused.
+    """
     number = read_number(text) if isinstance(found, Claim) and found.scale.centre is not None else None
     if number is None:
         return ""
     spelling = fold(text)
-    if spelling in ("0", "1"):
+    if prompted and spelling in ("0", "1"):
         raise PlausiblyError((wording.ONE_TWO_WAYS if number else wording.ZERO_TWO_WAYS).text(lang))
     return "C" if spelling[0] in "+-−" or (number > 1 and not spelling.endswith("%")) else ""
 
@@ -81,12 +83,12 @@ def check_typed(found: Input, text: str, form: str, lang: str) -> None:
     try:
         found.encode(text, form)
     except Refusal as refusal:
-        hint = question(found, lang).hint
-        reason = f"{refusal.problem} Give {hint}." if form else str(refusal)
-        gaps = {"reason": reason, "answer": quoted(text), "name": found.name, "hint": hint}
-        raise PlausiblyError(wording.NOT_UNDERSTOOD.text(lang, **gaps)) from None
-    if isinstance(found, Choice) and found.is_unlisted(text) and text != (other := _other(found, lang)):
-        words = {fold(value): value for value in found.values if isinstance(value, str)}
-        if near := difflib.get_close_matches(fold(text)[:200], words, n=1, cutoff=0.75):
-            gaps = {"answer": quoted(text), "value": quoted(words[near[0]]), "other": other}
-            raise PlausiblyError(wording.NEAR_MISS.text(lang, **gaps))
+        # The usual advice knows nothing of the −5…5 scale at a prompt, but is better where it names a cause.
+        usual = not isinstance(found, Claim) or "prior" in refusal.advice or "," in text
+        gaps = {"answer": quoted(text), "name": quoted(found.name), "hint": question(found, lang).hint}
+        phrase = wording.NOT_UNDERSTOOD if usual else wording.NOT_TAKEN
+        raise PlausiblyError(phrase.text(lang, reason=str(refusal), **gaps)) from None
+    if isinstance(found, Choice) and found.is_unlisted(text):
+        near, other = nearest(text, map(value_text, found.values), likeness=0.8), _other(found, lang)
+        if near and text != other:
+            raise PlausiblyError(wording.NEAR_MISS.text(lang, answer=quoted(text), value=quoted(near), other=other))

@@ -7,6 +7,7 @@ from plausibly.advise import wording
 from plausibly.advise.effects import Waterfall
 from plausibly.document import Block, Heading, Inline, Notice, Paragraph, Phrase, Table, fixed, significant
 from plausibly.engine.inputs import Choice, Claim, Input
+from plausibly.language import read_number
 from plausibly.language.vocabulary import TRUTH, UNKNOWN
 from plausibly.model import value_text
 from plausibly.spelling import fold
@@ -42,6 +43,8 @@ def answer_text(found: Input, answer: object, lang: str, form: str = "") -> str:
         return wording.UNKNOWN.text(lang)
     if isinstance(found, Claim) and fold(text) in TRUTH:
         return (wording.YES if TRUTH[fold(text)] else wording.NO).text(lang)
+    if isinstance(found, Claim) and not form and (number := read_number(text)) in (1, found.scale.low):
+        return f"{text} ({(wording.YES if number == 1 else wording.NO).text(lang)})"
     return f"{text} (-5…+5)" if form else text
 
 
@@ -83,7 +86,7 @@ def _questions(advice: "Advice", lang: str) -> list[Block]:
     columns = 4 if any(row[-1] for row in rows[:_ROWS]) else 3
     header = (wording.INPUT, wording.GAIN, wording.COST, wording.QUESTION)[:columns]
     table = _table(lang, header, [row[:columns] for row in rows], "lrrl"[:columns])
-    return [Paragraph(wording.GAIN_MEANS(lang)), *table]
+    return [Paragraph((wording.GAIN_MEANS_SETTLING if advice.verdicts else wording.GAIN_MEANS)(lang)), *table]
 
 
 def _effects(advice: "Advice", lang: str) -> list[Block]:

@@ -18,6 +18,23 @@ Reached = dict[str, Link | None]
 _DEAD = -1
 
 
+class Marks:
+    """For each row that matters: a link that it serves, and the window of its degrees in which it does."""
+
+    def __init__(self, rows: Array) -> None:
+        self._low, self._high = rows.min(axis=1), rows.max(axis=1)
+        self.via = np.full(len(rows), _DEAD)
+        self.floors, self.ceilings = np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
+
+    def add(self, rows: Index, via: Index, floors: Array | float, ceilings: Array | float) -> None:
+        """Mark those of some rows that can vary within their window."""
+        low, high = np.maximum(self._low[rows], floors), np.minimum(self._high[rows], ceilings)
+        varies = (low < high) & (via != _DEAD)
+        np.maximum.at(self.via, rows[varies], via[varies])
+        np.minimum.at(self.floors, rows[varies], low[varies])
+        np.maximum.at(self.ceilings, rows[varies], high[varies])
+
+
 class Routes:
     def __init__(self, plan: Plan, options: Options, bounds: Bounds) -> None:
         self._plan, self._options, self._bounds = plan, options, bounds
@@ -27,42 +44,37 @@ class Routes:
     @np.errstate(all="ignore")
     def into(self, names: Iterable[str], found: Bounded) -> Reached:
         """All that can move some conclusions within one box. B cannot move `A AND B` once A is false."""
-        reached: Reached = dict.fromkeys(names)
-        self._walk(self._plan.wiring.steps, found.rows, np.full(len(found.rows), _DEAD), reached, found)
-        return reached
+        return self._walk(self._plan.wiring.steps, Marks(found.rows), dict.fromkeys(names), found)
 
     def under(self, steps: Sequence[Step], rows: Array, premises: Index, found: Bounded) -> Reached:
-        """All that can move some premises, which have steps and rows of their own."""
-        via, reached = np.full(len(rows), _DEAD), Reached()
-        via[premises] = 0
-        self._walk(steps, rows, via, reached, found)
-        return self.into(reached, found)
+        """All that can lift some premises above 0. They have steps and rows of their own."""
+        marks = Marks(rows)
+        marks.add(premises, np.zeros_like(premises), 0.0, np.inf)
+        return self.into(self._walk(steps, marks, {}, found), found)
 
-    def _walk(self, steps: Sequence[Step], rows: Array, via: Index, reached: Reached, found: Bounded) -> None:
-        """Go backwards, marking each row that matters with a link that it serves: an early and strong one."""
+    def _walk(self, steps: Sequence[Step], marks: Marks, reached: Reached, found: Bounded) -> Reached:
+        """Go backwards through the steps. Of the links that a row serves, an early and strong one is kept."""
         links: list[Link | None] = [None]
-        low, high = rows.min(axis=1), rows.max(axis=1)
         for step in reversed(steps):
             if isinstance(step, Conclude):
                 position = self._stages[id(step.stage)]
                 swings = self._bounds.stages[position].swings(found.works[position + 1])
                 moving = [(i, swings.links[i]) for i in swings.sizes.argsort().tolist() if swings.sizes[i] > 0]
                 live = [i for i, link in moving if link and link.conclusion in reached]
-                for read in swings.rows:
-                    if read is not None:
-                        np.maximum.at(via, read[live], np.arange(len(live)) + len(links))
+                for rows, floors, ceilings in swings.reads:
+                    marks.add(rows[live], np.arange(len(live)) + len(links), floors[live], ceilings[live])
                 links += [swings.links[i] for i in live]
             elif isinstance(step, Gates):
-                parts, gates = step.parts, self._gate_rows(step)
-                if step.weights is not None:
-                    counts = step.weights[:, 0] > 0
+                gates = self._gate_rows(step)
+                if step.weights is None:
+                    marks.add(step.parts, marks.via[gates], marks.floors[gates], marks.ceilings[gates])
                 else:
-                    counts = low[parts] < high[gates] if step.operation is np.minimum else high[parts] > low[gates]
-                np.maximum.at(via, parts[counts], via[gates[counts]])
+                    marks.add(step.parts, np.where(step.weights[:, 0] > 0, marks.via[gates], _DEAD), -np.inf, np.inf)
             elif isinstance(step, Signal):
-                marks = np.where(low[step.target] < high[step.target], via[step.target], _DEAD)
-                for atom in marks.argsort()[::-1][: np.count_nonzero(marks != _DEAD)].tolist():
-                    reached.setdefault(step.producer.atoms[atom].name, links[marks[atom]])
+                via = marks.via[step.target]
+                for atom in via.argsort()[::-1][: np.count_nonzero(via != _DEAD)].tolist():
+                    reached.setdefault(step.producer.atoms[atom].name, links[via[atom]])
+        return reached
 
     def _gate_rows(self, step: Gates) -> Index:
         """The row of the gate that each part feeds."""

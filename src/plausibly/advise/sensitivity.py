@@ -67,7 +67,7 @@ def sensitivities(outcome: Outcome) -> tuple[list[Sensitivity], int]:
     goals, found = [plan.rows[goal] for goal in plan.goals], []
     present = outcome.evaluation.values[goals, :, None]
     for start in range(0, min(len(every), MOST_NUMBERS), _AT_ONCE):
-        dials = every[start : start + _AT_ONCE]
+        dials = every[start : min(start + _AT_ONCE, MOST_NUMBERS)]
         numbers = np.array([[dial.number.value] for dial in dials]).repeat(2 * len(dials), axis=1)
         np.einsum("iij->ij", numbers.reshape(len(dials), -1, 2))[:] = [dial.settings() for dial in dials]
         changes = {dial.number.span: row for dial, row in zip(dials, numbers, strict=True)}

@@ -34,6 +34,10 @@ QUESTION = Phrase("Question", "问题")
 GAIN_MEANS = Phrase(
     "The gain is the expected move of the goals, for each unit of cost.", "收益是每单位代价预期带来的目标变化量。"
 )
+GAIN_MEANS_SETTLING = Phrase(
+    "The gain is the expected progress towards settling the verdicts, for each unit of cost.",
+    "收益是每单位代价预期为确定判定带来的进展。",
+)
 NOTHING_TO_ASK = Phrase("No question that applies could change a goal.", "已没有能改变目标的问题可问。")
 NO_VERDICT_TO_CHANGE = Phrase("No question that applies could change a verdict.", "已没有能改变判定的问题可问。")
 
@@ -104,6 +108,7 @@ WORDS_SCALE_OR_PROBABILITY = Phrase(
 A_NUMBER = Phrase("a number, or unknown; the rules turn at {cuts}", "一个数，或不知道；规则的分界点为 {cuts}")
 ONE_OF = Phrase("{values}, or unknown", "{values}，或不知道")
 NOT_UNDERSTOOD = Phrase("{reason}", "{answer} 不是 {name} 的有效回答。请输入：{hint}。")
+NOT_TAKEN = Phrase("{answer} is not an answer for {name}. Give {hint}.", NOT_UNDERSTOOD.zh)
 NO_SUCH_INPUT = Phrase("{reason}", "{name} 不是可以回答的证据。")
 DID_YOU_MEAN = Phrase(" Did you mean {name}?", "是不是想输入 {name}？")
 ONE_TWO_WAYS = Phrase(

@@ -10,14 +10,14 @@ import click
 
 from plausibly import explain
 from plausibly.advise import Consultation, Question
-from plausibly.advise.report import listed
+from plausibly.advise.report import answer_text, listed
+from plausibly.advise.wording import OTHER
 from plausibly.cli import ask_wording as wording
 from plausibly.cli import options
 from plausibly.document import Block, Document, Paragraph, Table
 from plausibly.engine.inputs import Choice
 from plausibly.engine.outcome import NoSuchConclusion
 from plausibly.errors import PlausiblyError
-from plausibly.files import decode
 from plausibly.spelling import fold, printable, quoted
 
 _COMMANDS = {word: name for name, (words, _, _) in wording.COMMANDS.items() for word in words}
@@ -33,8 +33,9 @@ class Dialogue:
             # Where it exists, this gives the prompt line editing that knows about wide characters.
             with suppress(ImportError):
                 import_module("readline")
-            if isinstance(sys.stdin, io.TextIOWrapper):
-                sys.stdin.reconfigure(errors="replace")
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            # A pipe is read as our own output is written. A line cannot be held back to guess its encoding.
+            sys.stdin.reconfigure(encoding=None if self._at_terminal else "utf-8", errors="replace")
 
     def hold(self) -> None:
         consultation, lang = self._consultation, self._lang
@@ -67,8 +68,8 @@ class Dialogue:
                 click.echo()
                 return None
         click.echo("> ", nl=False)
-        data = sys.stdin.buffer.readline()
-        line = decode(data, "The answer").strip() if data else None
+        text = sys.stdin.readline()
+        line = text.removeprefix("\ufeff").strip() if text else None
         click.echo(printable(line or ""))
         return line
 
@@ -85,7 +86,7 @@ class Dialogue:
                 self._explain(command, argument)
             elif command and not argument:
                 return self._do(command)
-            elif "=" in line or "＝" in line:
+            elif "=" in line[1:] or "＝" in line[1:]:
                 ((name, answer),) = options.read_answers([line], self._consultation.plan.inputs).items()
                 self._answer(str(answer), name.strip().strip("`"))
             else:
@@ -101,8 +102,13 @@ class Dialogue:
         before = consultation.result.notes
         consultation.reply(text, name)
         self._save()
+        if name is not None:
+            (found, _, form), said = consultation.plan.questionnaire.slot(consultation.history[-1][0]), text.strip()
+            click.echo(
+                wording.NOTED.text(self._lang, name=found.name, answer=answer_text(found, said, self._lang, form))
+            )
         for note in consultation.result.notes:
-            if note not in before and text.strip() not in ("other", "其他"):
+            if note not in before and text.strip() != OTHER.text(self._lang):
                 options.tell(wording.UNLISTED.text(self._lang, note=note, answer=quoted(text.strip())))
 
     def _save(self) -> None:

@@ -8,6 +8,7 @@ SAVING = Phrase("Each answer is saved in {path}.", "每个回答都会保存到 
 NOT_SAVED = Phrase("That answer is taken, but not saved. {reason}", "该回答已采纳，但未能保存。{reason}")
 COST = Phrase(" (cost {cost})", "（代价 {cost}）")
 EMPTY = Phrase("Type an answer, or unknown if you do not know.", "请输入回答；不清楚时可输入“不知道”。")
+NOTED = Phrase("Noted: {name} = {answer}.", "已记录：{name} = {answer}。")
 UNDONE = Phrase("Took back {name} = {answer}.", "已撤销 {name} = {answer}。")
 NOTHING_TO_UNDO = Phrase("There is no answer to take back.", "没有可以撤销的回答。")
 HOW_NEEDS_A_NAME = Phrase("Say which conclusion, as in: how {name}", "请指明结论，例如：如何 {name}")

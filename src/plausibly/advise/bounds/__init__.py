@@ -39,14 +39,17 @@ class Bounds:
     def __init__(self, plan: Plan, options: Options) -> None:
         self._plan, self._options = plan, options
         self.kind = _KINDS[plan.method.name]
-        #: For each input, the pieces that it is worth splitting into.
-        self.cells = options.corners if self.kind.at_corners else options.cells
-        first, last = (padded([[cell[end] for cell in cells] for cells in self.cells]) for end in (0, 1))
-        self.cell_ends = first, last
+        cells = options.corners if self.kind.at_corners else options.cells
+        first, last = (padded([[cell[end] for cell in own] for own in cells]) for end in (0, 1))
+        #: For each input, the number of pieces that it is worth splitting into, and their ends.
+        self.sizes, self.cell_ends = np.array([len(own) for own in cells]), (first, last)
         self._corners = plan.input_atoms.work(first, joined(first, last))
         self._hulls: dict[View, tuple[Array, Array]] = {}
         self.stages: list[StageBounds[Any]] = []
-        self.of(Boxes(first, last, np.zeros(first.shape, dtype=bool)))
+        if self.kind.reads_cells:
+            self.of(Boxes(first, last, np.zeros(first.shape, dtype=bool)))
+        else:
+            self.stages = [self.kind(stage, plan.method, options, first[:0]) for stage in plan.stages]
         #: Roughly how many numbers a pass computes for one box.
         self.cost = 4 * plan.wiring.height + sum(stage.cost for stage in self.stages)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from plausibly.advise.bounds.interface import StageBounds, Swings, halves, joined
+from plausibly.advise.bounds.interface import StageBounds, Swings, halves, joined, reading
 from plausibly.advise.options import Options
 from plausibly.arrays import Array, Mask
 from plausibly.engine import Evaluation
@@ -69,7 +69,7 @@ class BayesBounds(StageBounds[BayesStage]):
             for link in stated.values()
         ]
         links, *numbers = zip(*found, strict=True)
-        return Swings(links, np.array(numbers[0]), [np.array(rows, dtype=np.intp) for rows in numbers[1:]])
+        return Swings(links, np.array(numbers[0]), [read for rows in numbers[1:] for read in reading(np.array(rows))])
 
     @staticmethod
     def neutral(method: Bayes, atom: Atom, negated: bool) -> float:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from plausibly.advise.bounds.interface import StageBounds, Swings, halves, joined, sole_input, spread, swapped
+from plausibly.advise.bounds.interface import StageBounds, Swings, halves, joined, reading, sole_input, spread, swapped
 from plausibly.advise.bounds.terms import Terms
 from plausibly.advise.options import Options
 from plausibly.arrays import Array, Mask
@@ -45,6 +45,8 @@ class CertaintyBounds(StageBounds[CertaintyStage]):
         sums = {"emycin": outputs, "difference": self._places.tolist(), "max": range(len(terms))}[combination]
         kin = list(zip(inputs, sums, strict=True))
         self._terms = Terms(rises, kin, stage.log_doubts(cells), np.where(believes, -1.0, 1.0))
+        bars = np.array([method.bar(term.link) if term.link else 0.0 for term in terms])
+        self._reads = reading(stage.premise_rows, stage.shortfall_rows, bars)
         self.cost = 6 * len(terms) + 100 * len(self._two_sided)
 
     def work(self, rows: Array, open: Mask) -> Work[Any]:
@@ -73,7 +75,7 @@ class CertaintyBounds(StageBounds[CertaintyStage]):
         if self._gather is np.minimum:
             # Only what exceeds the strongest sure contribution counts.
             ends = np.minimum(ends, work.state.max(axis=1)[self._places, None])
-        return Swings([term.link for term in stage.terms], spread(ends), [stage.premise_rows, stage.shortfall_rows])
+        return Swings([term.link for term in stage.terms], spread(ends), self._reads)
 
     @staticmethod
     def neutral(method: CertaintyFactors, atom: Atom, negated: bool) -> float:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plausibly.advise.bounds.interface import StageBounds, Swings, halves, spread, swapped
+from plausibly.advise.bounds.interface import StageBounds, Swings, halves, reading, spread, swapped
 from plausibly.advise.options import Options
 from plausibly.arrays import Array, Mask
 from plausibly.belief import kernel
@@ -93,6 +93,8 @@ def _elements(subset: int) -> list[int]:
 
 
 class MassBounds(StageBounds[MassStage]):
+    reads_cells = False
+
     def __init__(self, stage: MassStage, method: DempsterShafer, options: Options, cells: Array) -> None:
         super().__init__(stage, method, options, cells)
         wanted: list[list[int]] = [[] for _ in stage.frames]
@@ -122,9 +124,9 @@ class MassBounds(StageBounds[MassStage]):
         return np.where([limits.committed for limits, _ in found], degrees, float(view.shortfall))
 
     def swings(self, work: Work[Any]) -> Swings:
-        rows = [self.stage.premise_rows, self.stage.shortfall_rows]
-        sizes = np.max([spread(work.rows[own]) for own in rows if own is not None], axis=0)
-        return Swings([source.link for source in self._sources], sizes * self._strengths * (sizes > TINY), rows)
+        reads = reading(self.stage.premise_rows, self.stage.shortfall_rows)
+        sizes = np.max([spread(work.rows[read.rows]) for read in reads], axis=0)
+        return Swings([source.link for source in self._sources], sizes * self._strengths * (sizes > TINY), reads)
 
     @staticmethod
     def neutral(method: DempsterShafer, atom: Atom, negated: bool) -> float:

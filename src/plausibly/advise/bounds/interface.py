@@ -14,7 +14,7 @@ from plausibly.advise.options import Options
 from plausibly.arrays import Array, Index, Mask
 from plausibly.engine import Evaluation
 from plausibly.methods.interface import Method, Stage, View, Work
-from plausibly.model import Atom, Link
+from plausibly.model import Atom, Link, atoms_in
 
 S = TypeVar("S", bound=Stage[Any])
 
@@ -32,12 +32,28 @@ class Boxes(NamedTuple):
         return cls(answers, answers, open[:, None])
 
 
+class Reads(NamedTuple):
+    """A row for each link, and the degrees of that row between which the link responds at all."""
+
+    rows: Index
+    floors: Array
+    ceilings: Array
+
+
 class Swings(NamedTuple):
-    """How far links can still move their conclusions in a single box, and the rows that they read."""
+    """How far links can still move their conclusions in a single box, and what they read."""
 
     links: Sequence[Link | None]
     sizes: Array
-    rows: Sequence[Index | None]
+    reads: list[Reads]
+
+
+def reading(
+    rows: Index, shortfalls: Index | None = None, floors: Array | float = -np.inf, ceilings: Array | float = np.inf
+) -> list[Reads]:
+    """What links read: their premises, and the shortfalls of those if the stage uses them."""
+    plain = Reads(rows, np.broadcast_to(floors, len(rows)), np.broadcast_to(ceilings, len(rows)))
+    return [plain] if shortfalls is None else [plain, Reads(shortfalls, 1 - plain.ceilings, 1 - plain.floors)]
 
 
 class StageBounds(ABC, Generic[S]):
@@ -45,6 +61,8 @@ class StageBounds(ABC, Generic[S]):
 
     #: Whether every extreme is at an end of a cell, so that the insides need not be looked at.
     at_corners: ClassVar[bool] = False
+    #: Whether `cells` is needed. Where it is not, a pass is saved.
+    reads_cells: ClassVar[bool] = True
 
     def __init__(self, stage: S, method: Any, options: Options, cells: Array) -> None:
         self.stage = stage
@@ -93,5 +111,9 @@ def spread(both: Array) -> Array:
 
 def sole_input(method: Method, options: Options, link: Link | None) -> int | None:
     """The row of the one input that a link's premise reads, if it reads nothing else."""
-    names = list(method.network.atoms_under([link.premise])) if link else []
-    return options.rows.get(names[0]) if len(names) == 1 else None
+    if link is None:
+        return None
+    names = {atom.name for atom in atoms_in(link.premise)}
+    if not method.network.lets.keys().isdisjoint(names):
+        names = set(method.network.atoms_under([link.premise]))
+    return options.rows.get(names.pop()) if len(names) == 1 else None

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from plausibly.advise.bounds.interface import StageBounds, Swings, halves, sole_input, spread
+from plausibly.advise.bounds.interface import StageBounds, Swings, halves, reading, sole_input, spread
 from plausibly.advise.bounds.terms import Terms
 from plausibly.advise.options import Options
 from plausibly.arrays import Array, Mask
@@ -16,7 +16,11 @@ from plausibly.model import Atom
 class OddsBounds(StageBounds[OddsStage]):
     def __init__(self, stage: OddsStage, method: Prospector, options: Options, cells: Array) -> None:
         super().__init__(stage, method, options, cells)
-        rises = np.array([ratios(link).ls.value >= ratios(link).ln.value for link in stage.links])
+        ls, ln = np.array([(ratios(link).ls.value, ratios(link).ln.value) for link in stage.links]).T
+        rises, prior = ls >= ln, stage.lines.evidence[:, 0]
+        # A ratio of 1 makes its half of the line flat.
+        floors, ceilings = np.where(ln == 1, prior, -np.inf), np.where(ls == 1, prior, np.inf)
+        self._reads = reading(stage.premise_rows, stage.shortfall_rows, floors, ceilings)
         kin = [(sole_input(method, options, link), link.conclusion) for link in stage.links]
         self._terms = Terms(rises, kin, stage.log_factors(cells), np.ones(len(rises)))
         self.cost = 8 * len(rises)
@@ -30,8 +34,7 @@ class OddsBounds(StageBounds[OddsStage]):
         return self.stage.conclude(rows, total)
 
     def swings(self, work: Work[Any]) -> Swings:
-        stage = self.stage
-        return Swings(stage.links, spread(stage.log_factors(work.rows)), [stage.premise_rows, stage.shortfall_rows])
+        return Swings(self.stage.links, spread(self.stage.log_factors(work.rows)), self._reads)
 
     @staticmethod
     def neutral(method: Prospector, atom: Atom, negated: bool) -> float:

@@ -10,20 +10,32 @@ from plausibly.advise.bounds import Bounds, Boxes
 from plausibly.arrays import Array, Index, Mask
 
 #: The numbers that may be computed, the boxes that may be made, and the passes that may be taken.
-_WORK, _MOST_BOXES, _ROUNDS = 1 << 23, 2000, 12
+_WORK, _MOST_BOXES, _ROUNDS = 1 << 22, 2000, 12
 _WHOLE = -1
 
 
-def tightened(bounds: Bounds, case: Boxes, loose: Array, goals: Index, shared: Mask) -> Array:
-    """Improve on `loose`, a low and a high for each conclusion. `shared` has each goal's inputs of several routes."""
-    sizes = np.array([len(cells) for cells in bounds.cells])
-    inputs = np.flatnonzero(shared.any(axis=0))
-    budget = min(_MOST_BOXES, _WORK // bounds.cost) - int(sizes[inputs].sum())
-    if not len(inputs) or budget < 0:
-        return loose
+def _budget(bounds: Bounds) -> int:
+    return min(_MOST_BOXES, _WORK // bounds.cost)
+
+
+def affordable(bounds: Bounds, shared: Mask) -> bool:
+    """Whether there is an input to split on, and enough work allowed to try each."""
+    return 0 < int(bounds.sizes[shared.any(axis=0)].sum()) <= _budget(bounds)
+
+
+def tightened(bounds: Bounds, case: Boxes, loose: Array, aims: Array, shared: Mask) -> Array:
+    """Bring `loose`, a low and a high for each conclusion, inwards; but no end need go beyond its aim.
+
+    `shared` has, for each conclusion, the open inputs that reach it by several routes.
+    """
     # With the lows negated, both ends are ceilings: a row for each, and a column for each box.
-    ceilings = np.concatenate([-loose[:, :1], loose[:, 1:]])
-    ends, shared = np.concatenate([goals, goals + len(loose)]), np.concatenate([shared, shared])
+    ceilings, floors = (np.concatenate([-ends[:, :1], ends[:, 1:]]) for ends in (loose, aims))
+    ends = np.flatnonzero(ceilings > floors)
+    sizes, shared = bounds.sizes, shared[ends % len(loose)]
+    inputs = np.flatnonzero(shared.any(axis=0))
+    if not affordable(bounds, shared):
+        return loose
+    budget = _budget(bounds) - int(sizes[inputs].sum())
     cells = np.full((len(sizes), 1), _WHOLE)
 
     def split(boxes: Index, on: Index) -> tuple[Index, Array]:
@@ -42,23 +54,23 @@ def tightened(bounds: Bounds, case: Boxes, loose: Array, goals: Index, shared: M
 
     for rounds_left in range(_ROUNDS, 0, -1):
         share = budget / rounds_left / sizes[inputs].mean()
-        boxes, on = _next_splits(ceilings[ends], cells == _WHOLE, shared, promise, share)
-        affordable = np.cumsum(sizes[on]) <= budget
-        if not affordable.any():
+        boxes, on = _next_splits(ceilings[ends] - floors[ends], cells == _WHOLE, shared, promise, share)
+        within = np.cumsum(sizes[on]) <= budget
+        if not within.any():
             break
-        children, below = split(boxes[affordable], on[affordable])
+        children, below = split(boxes[within], on[within])
         budget -= children.shape[1]
-        cells = np.concatenate([np.delete(cells, boxes[affordable], 1), children], axis=1)
-        ceilings = np.concatenate([np.delete(ceilings, boxes[affordable], 1), below], axis=1)
+        cells = np.concatenate([np.delete(cells, boxes[within], 1), children], axis=1)
+        ceilings = np.concatenate([np.delete(ceilings, boxes[within], 1), below], axis=1)
     low, high = np.split(np.minimum(ceilings.max(axis=1), worst.min(axis=1)), 2)
     return np.column_stack([-low, high])
 
 
 def _next_splits(ceilings: Array, whole: Mask, shared: Mask, promise: Array, most: float) -> tuple[Index, Index]:
-    """About `most` of the boxes that hold up some end, and the input on which to split each."""
+    """About `most` of the boxes that hold up some end, and the input on which to split each. The aim is 0."""
     splittable = shared.astype(np.float32) @ whole.astype(np.float32) > 0
-    floor = np.where(splittable, -np.inf, ceilings).max(axis=1, keepdims=True)
-    wanted = np.where(splittable & (ceilings > floor + 1e-9), ceilings, -np.inf)
+    floor = np.where(splittable, 0.0, ceilings).max(axis=1, keepdims=True, initial=0.0)
+    wanted = np.where(splittable & (ceilings > floor + 1e-13), ceilings, -np.inf)
     each = 1 + int(most / max(1, np.isfinite(wanted).any(axis=1).sum()))
     ranked = np.argsort(-wanted, axis=1, kind="stable")[:, :each]
     ends, places = np.nonzero(np.isfinite(np.take_along_axis(wanted, ranked, 1)))

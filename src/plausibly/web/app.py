@@ -18,7 +18,14 @@ _ABOUT = "Conclusions from uncertain evidence. An error names the field to corre
 def create_app(settings: Settings) -> FastAPI:
     """The workbench and the API. FastAPI's own documentation pages are left out: they load scripts from a CDN."""
     service = Service(settings)
-    app = FastAPI(title="Plausibly", version=version("plausibly"), summary=_ABOUT, docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="Plausibly",
+        version=version("plausibly"),
+        summary=_ABOUT,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lambda app: service.workers.warming_up(),
+    )
     app.include_router(api.routes(service))
     app.include_router(page.routes(service), include_in_schema=False)
     app.add_middleware(Guard, settings=settings)

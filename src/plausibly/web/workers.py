@@ -1,6 +1,8 @@
 """Running jobs in other processes, which can be stopped. A thread cannot be, and would slow the rest."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from typing import TypeVarTuple
 
 import anyio
@@ -16,6 +18,11 @@ LARGE_RULES = 50_000
 _HEAVY_WORKERS = 2
 
 
+def _load_jobs() -> None:
+    import_module("plausibly.web.jobs.cases")
+    import_module("plausibly.web.jobs.views")
+
+
 class Workers:
     """Two lanes, so that tables and large bases never take the places of ordinary cases."""
 
@@ -24,6 +31,20 @@ class Workers:
         self._light = anyio.CapacityLimiter(min(max(cores(), 3), 8))
         self._heavy = anyio.CapacityLimiter(_HEAVY_WORKERS)
         self._both = anyio.CapacityLimiter(self._light.total_tokens + _HEAVY_WORKERS)
+
+    @asynccontextmanager
+    async def warming_up(self) -> AsyncIterator[None]:
+        """Start two workers in the background, so that one is still ready when a heavy request takes the other."""
+
+        async def start() -> None:
+            with suppress(anyio.BrokenWorkerProcess, TimeoutError):
+                await anyio.to_process.run_sync(_load_jobs, cancellable=True, limiter=self._both)
+
+        async with anyio.create_task_group() as group:
+            group.start_soon(start)
+            group.start_soon(start)
+            yield
+            group.cancel_scope.cancel()
 
     async def run(self, job: Callable[[*Arguments], Reply], *arguments: *Arguments, heavy: bool = False) -> Reply:
         """The job's reply. The time limit holds for the wait in its lane, and then again for its work."""

@@ -1,0 +1,64 @@
+"""The page's jobs, called directly, on bases that no example resembles."""
+
+import json
+from contextlib import suppress
+from random import Random
+
+import pytest
+from random_bases import BASES, case, typed
+
+import plausibly
+from plausibly.problems import Source
+from plausibly.web.asked import Consult, Explain, View
+from plausibly.web.jobs import views
+from plausibly.web.replies import Fault
+
+
+def viewed(rules, **asked):
+    return json.loads(views.view(Source(rules, "rules"), View(**asked)).body)
+
+
+@pytest.mark.parametrize("method", BASES)
+def test_the_page_gets_the_librarys_numbers(method):
+    compared = 0
+    for seed in range(10):
+        random = Random(seed)
+        rules = "\n".join(BASES[method](random))
+        if viewed(rules)["errors"]:
+            continue
+        base = plausibly.parse(rules)
+        answers = typed(case(random, base))
+        view = viewed(rules, answers=answers)
+        if "trouble" in view:
+            assert "contradicts" in view["trouble"]
+            continue
+        result, compared = base.run(answers), compared + 1
+        assert {goal["name"]: goal["value"] for goal in view["case"]["goals"]} == {
+            g: result[g].value for g in base.goals
+        }
+        assert views.detail(base.plan.source, Explain(answers=answers, only=base.goals[0])).status == 200
+        with suppress(Fault):
+            step = json.loads(views.consult(base.plan.source, Consult(answers=answers, lang="zh")).body)
+            assert bool(step["input"]) != bool(step["stop"])
+    assert compared > 3
+
+
+@pytest.mark.parametrize(
+    "cuts", [(0,), (37.5, 39), (-40, -5), (1e-9, 3e-9), (1e15, 1e15 + 2), (2019, 2020), (0.05, 900)]
+)
+def test_a_slider_reaches_across_every_test(cuts):
+    rules = "\n".join(f"IF x > {cut!r} THEN h (0.1)" for cut in cuts)
+    scale = viewed(rules)["case"]["inputs"][0]["scales"][""]
+    assert scale["low"] < cuts[0] and cuts[-1] < scale["high"]
+    assert 10 <= (scale["high"] - scale["low"]) / scale["step"] <= 250
+
+
+def test_an_answer_that_no_control_shows_plays_no_part():
+    view = viewed("IF Fever THEN h (0.5)", answers={"fever": "yes", "gone": 1, "C(Fever)": 5})["case"]
+    assert (view["accepted"], view["goals"][0]["value"]) == ({}, 0)
+
+
+def test_given_lines_are_spelt_as_the_controls_are():
+    rules = "IF a AND b AND k = red THEN (2, 0.5) h (0.1)\nGIVEN a = 是\nC(b|S) = 2\nGIVEN k = RED"
+    given = [tuple(found["given"].values()) for found in viewed(rules)["case"]["inputs"]]
+    assert given == [("yes", ""), ("2", "C"), ("red", "")]

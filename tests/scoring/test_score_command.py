@@ -9,7 +9,9 @@ import polars as pl
 import pytest
 
 import plausibly
+from plausibly.scoring.files import score_files
 from plausibly.scoring.rows import row_answers
+from plausibly.scoring.scorer import ScoreOptions
 from plausibly.tables import blocks, delimited
 from plausibly.tables.grid import read_grid
 from plausibly.tables.writing import write_rows
@@ -132,6 +134,21 @@ def test_a_late_bad_cell_leaves_the_earlier_output(score):
     assert "in.csv, row 200001, column 'b': '<0.01'" in result.stderr
     assert sorted(path.name for path in Path().iterdir()) == ["b.rules", "in.csv", "out.parquet"]
     assert Path("out.parquet").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_full_disk_leaves_the_earlier_output(score, suffix):
+    resource = pytest.importorskip("resource")
+    score(CERTAIN, "a,b\n" + "".join(f"0.{n},0\n" for n in range(5000)), output="first.parquet")
+    Path(f"out.{suffix}").write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(plausibly.PlausiblyError, match="Cannot write"):
+            score_files(plausibly.parse(CERTAIN).plan, ["in.csv"], f"out.{suffix}", ScoreOptions())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (Path(f"out.{suffix}").read_text(), len(list(Path().iterdir()))) == ("earlier", 4)
 
 
 @pytest.mark.parametrize(

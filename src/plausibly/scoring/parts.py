@@ -1,11 +1,10 @@
 """Scoring one file, block by block."""
 
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 
@@ -18,7 +17,7 @@ from plausibly.scoring.scorer import ScoreOptions, Scorer, Tally
 from plausibly.tables.blocks import Block, rows_in_a_block
 from plausibly.tables.csv_table import DelimitedTable
 from plausibly.tables.datasets import Part
-from plausibly.tables.layout import ReadOptions
+from plausibly.tables.layout import HeaderTest, ReadOptions
 from plausibly.tables.stream import open_table
 from plausibly.tables.writing import Columns
 
@@ -30,7 +29,7 @@ class ScoredPart:
     """A file whose header has been matched to a base."""
 
     def __init__(self, plan: Plan, part: Part, options: ScoreOptions, reading: ReadOptions) -> None:
-        self.table = table = open_table(part.path, partial(_inputs_named, plan), reading)
+        self.table = table = open_table(part.path, _header_test(plan), reading)
         self.keys = {key: value for key, value in part.keys.items() if key not in table.columns}
         self._headers, self._names = [*table.header, *self.keys], [*table.columns, *self.keys]
         try:
@@ -84,10 +83,15 @@ class ScoredPart:
         return block
 
 
-def _inputs_named(plan: Plan, cells: Sequence[str]) -> int:
-    rows = set()
-    for cell in cells:
-        with suppress(Refusal):
-            if slot := plan.questionnaire.find(cell):
-                rows.add(slot.row)
-    return len(rows)
+def _header_test(plan: Plan) -> HeaderTest:
+    """How many of the base's inputs a row names."""
+
+    @cache
+    def input_row(cell: str) -> int | None:
+        try:
+            slot = plan.questionnaire.find(cell)
+        except Refusal:
+            return None
+        return None if slot is None else slot.row
+
+    return lambda cells: len(set(map(input_row, cells)) - {None})

@@ -58,6 +58,8 @@ def distinct(text: pl.Series) -> tuple[list[str], NDArray[np.intp]]:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """A column of any type as text."""
+    if isinstance(cells.dtype, pl.String):
+        return cells
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
         texts = [None if value is None else cell_text(value) for value in cells.to_list()]
         return pl.Series(cells.name, texts, pl.String)

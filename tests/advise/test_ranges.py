@@ -184,10 +184,11 @@ def test_bayes_with_very_many_hypotheses_is_still_sound(monkeypatch):
         assert (low - 1e-11 <= values).all() and (values <= high + 1e-11).all()
 
 
-def test_dempster_shafer_is_exact_for_rules_on_one_set_each():
+def test_dempster_shafer_is_exact_where_each_input_has_one_rule():
     rules = ["f IN {p, q} (0.7)", "f = p (0.6)", "f != r (0.5)", "f = r (0.9)", "f IN {q, s} (0.4)"]
     text = "\n".join(["VALUES f = {p, q, r, s}", *(f"IF e{i} THEN {rule}" for i, rule in enumerate(rules))])
     assert_exact(text)
+    assert_exact(text + "\nIF g THEN f = {p, q} CF = {0.7, 0.2}\nIF h THEN f = {q, r} CF = {0.5, 0.5}", {"e0": "no"})
     assert_exact("|U| = 10\nIF a AND b THEN B = {b1, b2} CF = {0.3, 0.5}\nIF c THEN B = {b1, b3} CF = {0.6, 0.1}")
 
 
@@ -215,3 +216,11 @@ def test_one_certain_rule_outweighs_any_number_of_strong_ones():
 def test_hundreds_of_open_questions_cost_no_enumeration():
     base = plausibly.parse("\n".join(f"IF e{i} THEN (1.01, 0.99) H (0.5)" for i in range(300)))
     assert advise(base.run()).ranges["H"] == pytest.approx((1 / (1 + 0.99**-300), 1 / (1 + 1.01**-300)))
+
+
+def test_many_rules_that_speak_both_ways_are_still_bounded():
+    rules = [f"IF e{i} THEN f = {{p, q}} CF = {{0.{i}, 0.{9 - i}}}" for i in range(1, 7)]
+    base = plausibly.parse("\n".join(["VALUES f = {p, q, r}", *rules]))
+    ranges = advise(base.run()).ranges
+    for name, (low, high) in enumerated(base, {}, {}).items():
+        assert ranges[name].low - 1e-12 <= low and high <= ranges[name].high + 1e-12

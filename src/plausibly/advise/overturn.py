@@ -14,7 +14,8 @@ from plausibly.engine import Evaluation
 from plausibly.engine.outcome import Reply
 from plausibly.model import Value
 
-_MOST_CASES = 1 << 16
+#: The cases of one round, and how many times as many may be tried in all.
+_MOST_CASES, _PATIENCE = 1 << 16, 8
 _UNKNOWN = Option("unknown", math.nan)
 
 
@@ -55,8 +56,10 @@ def overturn(survey: Survey, evaluation: Evaluation, replies: Sequence[Reply], j
     rows = np.array([reply.slot.row for reply, _ in options], dtype=np.intp)
     numbers = np.array([option.number for _, option in options])
     budget, exhaustive = min(_MOST_CASES, survey.allowance), True
-    sets, margins = np.zeros((1, 0), dtype=np.intp), np.zeros(1)
+    sets, margins, worked = np.zeros((1, 0), dtype=np.intp), np.zeros(1), 0
     for _ in range(len(set(rows.tolist()))):
+        if not exhaustive and worked > _PATIENCE * budget:
+            break
         # Every smaller set has failed if the search is exhaustive so far, so whatever this round finds is shortest.
         shortest = exhaustive
         later = len(rows) - rows.searchsorted(rows[sets[:, -1]], "right") if sets.size else np.array([len(rows)])
@@ -64,6 +67,7 @@ def overturn(survey: Survey, evaluation: Evaluation, replies: Sequence[Reply], j
         if not exhaustive:
             sets = sets[margins.argsort(kind="stable")[: max(1, budget // 16 // len(rows))]]
         sets = _extended(sets, rows, exhaustive)
+        worked += len(sets)
         cases = evaluation.answers.repeat(len(sets), axis=1)
         cases[rows[sets], np.arange(len(sets))[:, None]] = numbers[sets]
         values = survey.values(cases)[survey.goals]

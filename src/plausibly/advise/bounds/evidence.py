@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plausibly.advise.bounds.interface import StageBounds, Swings, halves, reading, spread, swapped
+from plausibly.advise.bounds.interface import StageBounds, Swings, halves, joined, reading, spread, swapped
 from plausibly.advise.options import Options
 from plausibly.arrays import Array, Mask
 from plausibly.belief import kernel
 from plausibly.methods.evidence import DempsterShafer, Frame, MassStage, Source
 from plausibly.methods.interface import ROUNDING, TINY, View, Work
 from plausibly.model import Atom, Membership
+
+#: How many rules that speak both ways are tried at each of their ends. Any more are bounded loosely.
+_MOST_MIXED = 3
 
 
 class Limits(NamedTuple):
@@ -30,7 +33,7 @@ def _favours(support: int, target: int) -> bool:
 
 
 class FrameBounds:
-    """`targets` are the sets whose probability is wanted, each with columns of its own in one combination."""
+    """Each target, a set whose probability is wanted, has columns of its own in one combination."""
 
     def __init__(self, frame: Frame, sources: list[Source], wanted: list[int]) -> None:
         self._frame, self._sources = frame, sources
@@ -38,38 +41,52 @@ class FrameBounds:
         clear = [t for t in wanted if all(_favours(s, t) or _favours(s, frame.whole ^ t) for s in sets)]
         #: Sets that some rule cuts across. They are bounded through their elements.
         self._crossed = [target for target in wanted if target not in clear]
-        self.targets = list(dict.fromkeys([*clear, *(e for t in self._crossed for e in _elements(t))]))
-        # By set, target and end: whether the set's mass is then at its greatest.
-        favours = {s: [[[not _favours(s, t)], [_favours(s, t)]] for t in self.targets] for s in sets}
-        self._greatest = [np.array([favours[s] for s in source.sets[:-1]]) for source in sources]
-        self._mixed = [bool((greatest != greatest[0]).any()) for greatest in self._greatest]
-        self.cost = 2 * len(self.targets) * len(sources) * (4 + min(2 * len(sets), 2**frame.size))
+        self._targets = list(dict.fromkeys([*clear, *(e for t in self._crossed for e in _elements(t))]))
+        # By set, target and end (and then mix and box): whether the set's mass is at its greatest.
+        favours = {s: np.array([[not _favours(s, t), _favours(s, t)] for t in self._targets]) for s in sets}
+        self._greatest = [np.array([favours[s] for s in source.sets[:-1]])[..., None, None] for source in sources]
+        #: The rules that speak both for a target and against it.
+        self._mixed = [i for i, greatest in enumerate(self._greatest) if (greatest != greatest[0]).any()]
+        columns = 2 * len(self._targets) << min(len(self._mixed), _MOST_MIXED)
+        self.cost = columns * len(sources) * (2 + min(len(sets), 2**frame.size))
 
     def limits(self, masses: list[Array]) -> Limits:
-        combined = self._combined(masses, 0.0)
+        # The probability is a ratio of two lines in a rule's premise, so a mixed rule is at its extreme at one end.
+        tried = [i for i in self._mixed if not np.array_equal(*halves(masses[i]))][:_MOST_MIXED]
+        combined = self._combined(masses, tried, 0.0)
         if combined.dead.any():
             # Cases just short of the contradiction have answers.
-            near = self._combined(masses, TINY)
+            near = self._combined(masses, tried, TINY)
             combined = near._replace(masses=np.where(combined.dead, near.masses, _aligned(combined, near.sets)))
-        inside, outside = {}, {}
-        for target, own in zip(self.targets, np.split(combined.masses, len(self.targets), axis=1), strict=True):
-            inside[target] = kernel.pignistic(combined.sets, own, target)
-            outside[target] = kernel.pignistic(combined.sets, own, self._frame.whole ^ target)
+        inside, outside, whole = {}, {}, self._frame.whole
+        for target, own in zip(self._targets, np.split(combined.masses, len(self._targets), axis=1), strict=True):
+            within, without = (
+                kernel.pignistic(combined.sets, own, subset).reshape(2, 1 << len(tried), -1)
+                for subset in (target, whole ^ target)
+            )
+            inside[target] = joined(np.fmin.reduce(within[0]), np.fmax.reduce(within[1]))
+            outside[target] = joined(np.fmax.reduce(without[0]), np.fmin.reduce(without[1]))
         for target in self._crossed:
-            total = np.sum([inside[element] for element in _elements(target)], axis=0)
-            margin = np.repeat([-ROUNDING, ROUNDING], len(total) // 2)
-            inside[target] = np.clip(total + margin, 0, 1)
+            low, high = halves(np.sum([inside[element] for element in _elements(target)], axis=0))
+            if self._frame.declared:
+                least, most = halves(np.sum([inside[element] for element in _elements(whole ^ target)], axis=0))
+                low, high = np.maximum(low, 1 - most), np.minimum(high, 1 - least)
+            inside[target] = joined(low - ROUNDING, high + ROUNDING).clip(0, 1)
             outside[target] = 1 - inside[target]
-        return Limits(inside, outside, np.any([own[:-1].any(axis=0) for own in masses], axis=0))
+        return Limits(inside, outside, np.concatenate([own[:-1] for own in masses]).any(axis=0))
 
-    def _combined(self, masses: list[Array], least_doubt: float) -> kernel.Combined:
-        sources = []
-        for source, own, greatest, mixed in zip(self._sources, masses, self._greatest, self._mixed, strict=True):
-            weak, strong = halves(own[:, None, None])
+    def _combined(self, masses: list[Array], tried: list[int], least_doubt: float) -> kernel.Combined:
+        sources, mixes = [], np.arange(1 << len(tried))[:, None]
+        for i, (source, own, greatest) in enumerate(zip(self._sources, masses, self._greatest, strict=True)):
+            weak, strong = halves(own[:, None, None, None])
             if least_doubt:
                 strong = strong.copy()
                 strong[-1] = np.maximum(strong[-1], least_doubt * (weak[-1] > 0))
-            extreme = _loosened(weak, strong, greatest) if mixed else np.where(greatest[0], strong, weak)
+            extreme = np.empty((len(own), len(self._targets), 2, len(mixes), weak.shape[-1]))
+            if i in self._mixed and i not in tried:
+                extreme[:] = _loosened(weak, strong, greatest)
+            else:
+                extreme[:] = np.where(mixes >> tried.index(i) & 1 if i in tried else greatest[0], strong, weak)
             sources.append((source.sets, extreme.reshape(len(own), -1)))
         return kernel.dempster(self._frame.size, sources)
 

@@ -41,6 +41,10 @@ def test_the_lecture_example_has_its_numbers():
     assert texts(gates["r3"]) == ["r3", "▲ ×21.2"]
 
 
+def test_an_answer_is_shown_on_its_own_scale():
+    assert texts(marked(drawn(example("ore").text, {"C(E1)": 3}), "input")["E1"]) == ["E1", "C = 3"]
+
+
 def test_support_and_opposition_differ_without_colour():
     rules = "IF a THEN h (0.9)\nIF b THEN h (0.2)\nIF NOT c THEN h (-0.5)\nIF d THEN h (0.4)"
     picture = drawn(rules, {"a": "yes", "b": "yes", "c": "no"})

@@ -47,11 +47,11 @@ def band_of(outcome: Outcome, name: str, ranges: Ranges) -> tuple[tuple[float, f
 
 
 def answer_text(outcome: Outcome, name: str, lang: str) -> str:
-    """An input's answer in a word or a number."""
+    """An input's answer in a word or a number, on the scale on which it was given."""
     reply = outcome.replies.get(name)
     if reply is None or math.isnan(reply.number):
         return words.UNKNOWN.text(lang)
-    if not isinstance(reply.slot.input, Claim):
+    if reply.slot.form or not isinstance(reply.slot.input, Claim):
         return number_text(reply.answer) if isinstance(reply.answer, float) else str(reply.answer)
     ends = {1.0: words.YES, reply.slot.input.scale.low: words.NO}
     return ends[reply.number].text(lang) if reply.number in ends else svg.short(reply.number)
@@ -113,6 +113,7 @@ class Cards:
         found, reply = self.outcome.plan.inputs[name], self.outcome.replies.get(name)
         value = None if reply is None or math.isnan(reply.number) else reply.number
         is_next, answer = name == self.next_input, answer_text(self.outcome, name, self.lang)
+        answer = f"{reply.slot.form} = {answer}" if reply and reply.slot.form else answer
         fill, edge = (svg.NEXT_WASH, svg.NEXT) if is_next else (svg.WASH, svg.LINE if value is None else svg.MUTED)
         colour = svg.NEXT if is_next else svg.MUTED if value is None else svg.VALUE
         scale = found.scale if isinstance(found, Claim) else None

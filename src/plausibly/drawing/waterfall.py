@@ -48,7 +48,10 @@ def waterfall_svg(outcome: Outcome, name: str, effects: "Waterfall", lang: str =
 
 
 def _bars(outcome: Outcome, effects: "Waterfall", lang: str) -> list[_Bar]:
-    steps = [(step.name, f" = {answer_text(outcome, step.name, lang)}", step.change) for step in effects.steps]
+    steps = []
+    for name, _, change, _ in effects.steps:
+        form = outcome.replies[name].slot.form
+        steps.append((f"{form}({name})" if form else name, f" = {answer_text(outcome, name, lang)}", change))
     if len(steps) > MAX_BARS:
         rest = [change for *_, change in steps[MAX_BARS - 1 :]]
         steps[MAX_BARS - 1 :] = [(words.OTHER_ANSWERS.text(lang, count=len(rest)), "", sum(rest))]

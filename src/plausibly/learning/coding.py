@@ -143,4 +143,5 @@ def copy_of_target(column: Column, cases: Cases) -> tuple[bool, bool]:
     words = map(value_text, column.values) if isinstance(column, Categories) else [""] * column.levels
     labels = (cases.classes[label] for label in np.unique(cases.labels)[table.argmax(axis=1)])
     same = all(fold(a) == fold(b) or truth(a) is truth(b) is not None for a, b in zip(words, labels, strict=True))
-    return same or int((column.codes >= 0).sum()) >= _FEW_CASES, same
+    known = int((column.codes >= 0).sum())
+    return known >= _FEW_CASES or (same and known > len(cases) / 2), same

@@ -3,18 +3,18 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from decimal import ROUND_DOWN, Context
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import logit
 
-from plausibly.arrays import Array
+from plausibly.arrays import Array, Index
 from plausibly.document import significant
 from plausibly.language.vocabulary import truth
 from plausibly.learning.columns import Column
 from plausibly.learning.counting import likelihoods, log_ratios, without_zeros
 from plausibly.learning.joint import Scoring
+from plausibly.learning.normalising import as_likelihoods
 from plausibly.learning.words import as_value
 from plausibly.model import (
     Certainty,
@@ -48,7 +48,7 @@ class Draft(ABC):
     #: No one test multiplies the odds by more than e to this power, so that rounding never makes it certain.
     strongest: ClassVar[float] = 100.0
     #: What to tell a reader of fitted strengths.
-    remark: ClassVar[str] = ""
+    remark = ""
 
     def __init__(
         self, target: str, classes: list[str], sizes: Array, positive: int, inputs: Sequence[str], classical: bool
@@ -88,6 +88,10 @@ class Draft(ABC):
     def _of(self, counts: Array, place: int) -> str:
         return f"{self.classes[place]} in {counts[place]:,.0f} of {counts.sum():,.0f}"
 
+    def prepared(self, columns: Sequence[Column], weights: Sequence[Array], labels: Index) -> Sequence[Array]:
+        """The fitted weights of all the columns, as `rules` takes them."""
+        return weights
+
     def opening(self) -> Iterator[Line]:
         """What holds before any evidence."""
         for place, name in self.names.items():
@@ -99,24 +103,26 @@ class Draft(ABC):
 
 
 class BayesDraft(Draft):
-    remark = "A variable's likelihoods may add to less than 1; only their ratios between hypotheses count."
+    def prepared(self, columns: Sequence[Column], weights: Sequence[Array], labels: Index) -> Sequence[Array]:
+        tables, whole = as_likelihoods(columns, list(map(self._by_class, weights)), labels)
+        if not whole:
+            self.remark = "Some likelihoods add to less than 1 on purpose: that a value was recorded is evidence too."
+        return tables
 
     def rules(self, column: Column, counts: Array, weights: Array | None) -> Iterator[Line]:
-        table = likelihoods(counts) if weights is None else _as_likelihoods(np.exp(self._by_class(weights)), counts)
+        table = [self._rounded(shares) for shares in (likelihoods(counts) if weights is None else weights).T]
         totals = counts.sum(axis=0)
-        for test, row, found in zip(column.tests(), table.tolist(), counts, strict=True):
+        for level, (test, found) in enumerate(zip(column.tests(), counts, strict=True)):
             for place, name in self.names.items():
-                # Rounding down keeps the total at or below 1.
-                down = Context(self.digits, ROUND_DOWN).create_decimal(repr(row[place]))
-                number = self._number(row[place]) if weights is None else Number(float(down))
-                yield Likelihood(test, name, number), f"{found[place]:,.0f} of {totals[place]:,.0f}"
+                yield Likelihood(test, name, table[place][level]), f"{found[place]:,.0f} of {totals[place]:,.0f}"
 
-
-def _as_likelihoods(ratios: Array, counts: Array) -> Array:
-    """Scale each level to its frequency, and then all so that no total is above 1. Neither changes any result."""
-    table = ratios * (counts.sum(axis=1) / (ratios @ counts.sum(axis=0)))[:, None]
-    scaled: Array = table / table.sum(axis=0).max()
-    return scaled
+    def _rounded(self, shares: Array) -> list[Number]:
+        """The largest share takes up the rounding of the others, so that the total holds."""
+        rounded = [float(f"{share:.{self.digits}g}") for share in shares]
+        if abs(excess := math.fsum(rounded) - shares.sum()) > 2e-4:
+            largest = int(shares.argmax())
+            rounded[largest] = float(f"{rounded[largest] - excess:.4g}")
+        return [Number(share) for share in rounded]
 
 
 class _OneByOne(Draft):

@@ -114,7 +114,10 @@ def learn_from(cases: Cases, recipe: Recipe, report: Report = lambda fraction, n
         _choose_by_counts(coded, cases, keep)
     if not coded.columns:
         reasons = "".join(f"\n{quoted(name)}: {reason}" for name, reason in list(coded.left_out.items())[:10])
-        raise PlausiblyError(f"{cases.source} has no column from which to learn {quoted(cases.target)}.{reasons}")
+        raise PlausiblyError(
+            f"{cases.source} has no column from which to learn {quoted(cases.target)}. "
+            f"Add columns of evidence, or if one was wrongly left out, name it with --keep.{reasons}"
+        )
 
     sizes = np.bincount(cases.labels).astype(np.float64)
     draft = DRAFTS[method](cases.target, cases.classes, sizes, positive, list(cases.columns), recipe.classical)
@@ -122,7 +125,8 @@ def learn_from(cases: Cases, recipe: Recipe, report: Report = lambda fraction, n
     weights: Sequence[Array | None] = [None] * len(columns)
     if not recipe.classical:
         kept = np.array([column.name in keep for column in columns])
-        columns, weights, used = fit_jointly(columns, cases.labels, draft.scoring, kept, report)
+        columns, fitted, used = fit_jointly(columns, cases.labels, draft.scoring, kept, report)
+        weights = draft.prepared(columns, fitted, cases.labels)
         if used < len(cases):
             coded.notes.append(f"The strengths were fitted to a sample of {used:,} cases; the counts are of all.")
     chosen = {column.name for column in columns}

@@ -114,6 +114,13 @@ def test_refusals_name_the_place(tmp_path, text, message):
         table.only_numbers(table.whole(), table.column("grade"))
 
 
+@pytest.mark.parametrize("encoding", ["hex", "klingon", "ascii"])
+def test_a_wrong_encoding_is_refused(tmp_path, encoding):
+    for read in (read_grid, open_table):
+        with pytest.raises(PlausiblyError, match="--encoding"):
+            read(saved(tmp_path, "site\nZürich\n"), None, ReadOptions(encoding=encoding))
+
+
 def test_a_short_row_in_a_stream_is_refused(tmp_path):
     with pytest.raises(PlausiblyError, match="row 4: this row has only 2 of the header's 3"):
         open_table(saved(tmp_path, 'site,depth,grade\n"a,b",1,\n\n"c,d",0.5\n')).whole()

@@ -48,8 +48,9 @@ def utf8_chunks(file: BinaryIO, source: str, encoding: str | None) -> Iterator[b
             # ASCII says nothing of the encoding, which may show only a million rows down.
             if decoder is None and (encoding or not data.isascii() or b"\0" in data):
                 encoding = encoding or table_encoding(data)
+                "".encode(encoding)  # Refuses a codec that is not for text, such as hex.
                 decoder = codecs.getincrementaldecoder(encoding)()
-            text = rest + (data if decoder is None else str.encode(decoder.decode(data)))
+            text = rest + (data if decoder is None else decoder.decode(data).encode())
             if at_start:
                 text, at_start = text.removeprefix(codecs.BOM_UTF8), False
             end = (text.rfind(b"\n") + 1) or (text.rfind(b"\r", 0, -1) + 1)
@@ -60,7 +61,7 @@ def utf8_chunks(file: BinaryIO, source: str, encoding: str | None) -> Iterator[b
                 yield text[:end]
         if decoder is not None:
             decoder.decode(b"", final=True)
-    except (UnicodeError, LookupError, TypeError):
+    except (UnicodeError, LookupError):
         raise PlausiblyError(
             f"{source} cannot be read as {quoted(encoding)} text. "
             "Save it as UTF-8, or name its encoding with --encoding."

@@ -24,11 +24,18 @@ def test_encoding_and_line_ends_are_kept(tmp_path, encoding):
     assert saved == file.read()
 
 
-@pytest.mark.parametrize("old", [b"# plain\n", "# café crème brûlée, déjà vu\n".encode("cp1252"), b""])
-def test_characters_that_the_old_encoding_lacks_are_not_lost(tmp_path, old):
+@pytest.mark.parametrize("old", [b"# plain\n", b""])
+def test_a_plain_file_becomes_utf8(tmp_path, old):
     file = opened(tmp_path, old)
     file.save("# café 番茄\n", file.read().version)
-    assert file.path.read_bytes() == "# café 番茄\n".encode() and read_rules(file.path) == "# café 番茄\n"
+    assert file.path.read_bytes() == "# café 番茄\n".encode()
+
+
+def test_text_that_would_be_misread_in_the_old_encoding_is_not_lost(tmp_path):
+    file = opened(tmp_path, CHINESE.encode("gb18030"))
+    # In GB18030 these bytes are also valid UTF-8.
+    file.save("# 状态", file.read().version)
+    assert read_rules(file.path) == "# 状态"
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("# 番茄", "cp1252"), ("# \ud800", None)])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plausibly.errors import PlausiblyError
-from plausibly.files import atomic_output, decode, detect_encoding, read_bytes
+from plausibly.files import RULES_ENCODINGS, atomic_output, decode, detect_encoding, read_bytes
 from plausibly.language.parser import MAX_SIZE
 from plausibly.web.replies import Fault
 
@@ -37,7 +37,7 @@ class OpenedFile:
         self._last = self._decoded(read_bytes(path, MAX_SIZE))
 
     def _decoded(self, data: bytes) -> Snapshot:
-        return Snapshot(decode(data, self.path.name, self._encoding), _version(data), data)
+        return Snapshot(decode(data, self.path.name, self._encoding, RULES_ENCODINGS), _version(data), data)
 
     def read(self) -> Snapshot:
         """The file as it is now or, if it has been removed, as it last was."""
@@ -71,10 +71,10 @@ class OpenedFile:
     def _encoded(self, text: str, old: Snapshot) -> bytes:
         """The first of the file's own encoding and UTF-8 from which the text reads back whole."""
         is_utf8 = old.text.encode(errors="replace") == old.data
-        own = self._encoding or ("utf-8" if is_utf8 else detect_encoding(old.data))
+        own = self._encoding or ("utf-8" if is_utf8 else detect_encoding(old.data, RULES_ENCODINGS))
         for encoding in (own, "utf-8", "utf-8-sig"):
             try:
-                if decode(data := text.encode(encoding), self.path.name, self._encoding) == text:
+                if self._decoded(data := text.encode(encoding)).text == text:
                     return data
             except (UnicodeError, PlausiblyError):
                 continue

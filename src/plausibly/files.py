@@ -21,7 +21,7 @@ def detect_encoding(data: bytes, among: Iterable[str] = TABLE_ENCODINGS) -> str:
     import chardet
 
     return (
-        chardet.detect(data, include_encodings=among, max_bytes=len(data) + 1, no_match_encoding="utf-8")["encoding"]
+        chardet.detect(data, include_encodings=among, max_bytes=len(data) + 1, no_match_encoding="gb18030")["encoding"]
         or "utf-8"
     )
 

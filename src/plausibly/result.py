@@ -33,10 +33,10 @@ class Result(Outcome):
         return replace(solution, blocks=[Figure(self.draw(only, lang)), *solution.blocks]) if drawn else solution
 
     def draw(self, focus: str | None = None, lang: str = "en") -> str:
-        """The network with this case's values, as SVG; with `focus`, what leads to one conclusion."""
+        """The network with this case's values and ranges, as SVG; with `focus`, what leads to one conclusion."""
         from plausibly.drawing import network_svg
 
-        return network_svg(self, focus=focus, lang=lang)
+        return network_svg(self, focus=focus, ranges=self.advise().ranges, lang=lang)
 
     def advise(self, threshold: float | None = None) -> "Advice":
         """What could still change, what to ask next, and what the result rests on."""

@@ -151,3 +151,8 @@ def test_single_precision_reaches_a_threshold():
 def test_codes_and_dates_do_not_pass_for_words(column):
     with pytest.raises(plausibly.PlausiblyError, match="rock"):
         plausibly.parse("rock = granite -> h (1)").score({"rock": column})
+
+
+def test_a_bar_may_be_part_of_a_name():
+    base = plausibly.parse("IF `a|b` AND a THEN (9, 1) h (0.1)")
+    assert base.run({"C(a|b)": 5, "C( a | S)": 5})["h"].value == pytest.approx(0.5)

@@ -72,6 +72,11 @@ def test_one_chinese_word_amid_english_in_gb18030(tmp_path, found):
     assert plausibly.load(tmp_path / "a.rules").text.endswith("雨")
 
 
+def test_the_same_chinese_word_on_every_line(tmp_path):
+    (tmp_path / "a.rules").write_bytes(("IF fever THEN flu (0.8) # 是\n" * 30).encode("gbk"))
+    assert plausibly.load(tmp_path / "a.rules").text.count("是") == 30
+
+
 def test_numbers_are_rewritten_in_place():
     text = "如果 甲 则 （2，0.5） 乙  # 注释\r\nP(乙) = 1/3\r\n"
     rule, prior = read(text)

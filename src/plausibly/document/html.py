@@ -41,6 +41,7 @@ STYLE = """
 .document .equation { display: grid; grid-template-columns: auto 1fr; gap: .45em .1em; align-items: baseline;
   margin: .5em 0 .5em 1.2em; padding: .15em 0; overflow-x: auto; overflow-y: hidden }
 .document .equation math { math-style: normal; margin: .1em 0 }
+@media (max-width: 40em) { .document .equation { display: block; margin-left: 0 } }
 .document figure { margin: 1em 0; overflow-x: auto }
 .document figure > svg { max-width: 100%; height: auto }
 .document figcaption { font-size: .9em; opacity: .75 }

@@ -10,7 +10,7 @@ from plausibly.methods import Method
 from plausibly.model import Atom, Interval, Membership, Number, Proposition, Ramp
 from plausibly.spelling import Names, did_you_mean, listing, quoted
 
-_FORM = re.compile(r"\s*(\w+)\s*[(（]\s*(.+?)\s*(?:[|｜][^|]*)?[)）]\s*", re.DOTALL)
+_FORM = re.compile(r"\s*(\w+)\s*[(（]((.+?)(?:[|｜][^|]*)?)[)）]\s*", re.DOTALL)
 
 
 class Slot(NamedTuple):
@@ -40,8 +40,11 @@ class Questionnaire:
         if slot := self._named(key):
             return slot
         match = _FORM.fullmatch(key) if len(key) < 1000 else None
-        if match and match[1].upper() in ("C", *self._method.forms) and (slot := self._named(match[2].strip("`"))):
-            return self.with_form(slot, match[1].upper())
+        if match and match[1].upper() in ("C", *self._method.forms):
+            # The bar may be part of the name.
+            for name in (match[2], match[3]):
+                if slot := self._named(name) or self._named(name.strip().strip("`")):
+                    return self.with_form(slot, match[1].upper())
         return None
 
     def _named(self, name: str) -> Slot | None:
@@ -65,7 +68,7 @@ class Questionnaire:
         if slot := self.find(name):
             return slot
         match = _FORM.fullmatch(name[:1000])
-        if self._derived.candidates(name) or (match and self._derived.candidates(match[2])):
+        if self._derived.candidates(name) or (match and self._derived.candidates(match[3])):
             raise Refusal(f"{quoted(name)} is worked out by the base, so it takes no answer.", "Answer its evidence.")
         hint = did_you_mean(name, self.inputs) or f" Its inputs are {listing(self.inputs)}."
         raise Refusal(f"The base has no input called {quoted(name)}.", hint)

@@ -1,8 +1,9 @@
 """The worked solution by Dempster–Shafer rules."""
 
 from collections.abc import Iterator
-from math import fsum
+from functools import partial
 
+from plausibly.belief.conjunction import HIGH_CONFLICT
 from plausibly.document import (
     Block,
     Equation,
@@ -11,7 +12,6 @@ from plausibly.document import (
     Math,
     Paragraph,
     Phrase,
-    Table,
     fixed,
     fraction,
     joined,
@@ -21,10 +21,8 @@ from plausibly.document import (
 from plausibly.engine.outcome import Conclusion
 from plausibly.explain import wording
 from plausibly.explain.explainer import Explainer, number
+from plausibly.explain.products import Products
 from plausibly.methods.evidence import Frame, MassTable, RuleTrace, Trace, support
-
-_HIGH_CONFLICT = 0.8
-_MOST_PRODUCTS = 200
 
 
 class EvidenceExplainer(Explainer):
@@ -39,7 +37,7 @@ class EvidenceExplainer(Explainer):
         return [fixed(conclusion.value), interval, fixed(conclusion.conflict)]
 
     def remarks(self, conclusion: Conclusion) -> list[Phrase]:
-        return [wording.HIGH_CONFLICT] if conclusion.conflict >= _HIGH_CONFLICT else []
+        return [wording.HIGH_CONFLICT] if conclusion.conflict >= HIGH_CONFLICT else []
 
     def section(self, name: str) -> Iterator[Block]:
         first = self.outcome.plan.method.outputs(name)[0]
@@ -79,12 +77,13 @@ class EvidenceExplainer(Explainer):
         for count, (rule, (masses, step_conflict)) in enumerate(zip(fired[1:], trace.running, strict=True), 2):
             after = math("m") if count == len(fired) else subscript("m", f"{fired[0].link.label}…{rule.link.label}")
             yield Heading(wording.DEMPSTER(self.lang, step=math("{} = {} ⊕ {}", after, before, _own(rule))), 2)
-            if len(so_far) * len(rule.masses) > _MOST_PRODUCTS:
+            products = Products(so_far, rule.masses, partial(_set, trace.frame))
+            if products.too_many:
                 yield from self._listed(trace.frame, after, masses, step_conflict)
             else:
                 yield Paragraph(wording.INTERSECTIONS(self.lang))
-                yield _intersections(trace.frame, before, so_far, _own(rule), rule.masses)
-                yield from _normalised(trace.frame, after, so_far, rule.masses, masses, step_conflict)
+                yield products.table([before, _own(rule), math("∩")], before, _own(rule))
+                yield from products.sums(after, masses, step_conflict)
             before, so_far = after, masses
         if len(trace.running) > 1 and conflict:
             yield Paragraph(wording.TOTAL_CONFLICT(self.lang))
@@ -131,31 +130,3 @@ def _set(frame: Frame, subset: int) -> Math:
 
 def _of(m: Math, frame: Frame, subset: int) -> Math:
     return math("{}({})", m, _set(frame, subset))
-
-
-def _intersections(frame: Frame, m1: Math, first: MassTable, m2: Math, second: MassTable) -> Table:
-    def stated(m: Math, subset: int, mass: float) -> Math:
-        return math("{} = {}", _of(m, frame, subset), mass)
-
-    rows: list[list[Inline]] = [
-        [stated(m1, a, x), *([_set(frame, a & b), "  ", number(x * y)] for b, y in second.items())]
-        for a, x in first.items()
-    ]
-    return Table([math("∩"), *(stated(m2, b, y) for b, y in second.items())], rows, "l" * (len(second) + 1))
-
-
-def _normalised(
-    frame: Frame, m: Math, first: MassTable, second: MassTable, result: MassTable, conflict: float
-) -> Iterator[Block]:
-    products: dict[int, list[float]] = {}
-    for a, x in first.items():
-        for b, y in second.items():
-            products.setdefault(a & b, []).append(x * y)
-    yield Equation(math("K"), joined("+", products.pop(0, [0.0])), number(conflict))
-    # Near total conflict, the survivors' sum keeps the digits that 1 − K would lose.
-    surviving = fsum(product for terms in products.values() for product in terms)
-    if conflict:
-        yield Equation(math("1 − K"), number(surviving))
-    for subset, mass in result.items():
-        total = joined("+", products.get(subset, [0.0]))
-        yield Equation(_of(m, frame, subset), fraction(total, surviving) if conflict else total, number(mass))

@@ -35,7 +35,7 @@ class Trials:
         survey, tried, rows = self._survey, len(self._inputs), np.flatnonzero(self._asked)
         # Each background is tried with every answer to every question, and with each question unknown.
         changed, changes = np.append(self._inputs, rows), np.append(self._numbers, np.full(len(rows), np.nan))
-        backgrounds, weights = self._backgrounds(max(1, min(_MOST_BACKGROUNDS, survey.allowance // len(changed) - 1)))
+        backgrounds, weights = self._backgrounds(min(_MOST_BACKGROUNDS, survey.allowance // len(changed) - 1))
         total, without = np.zeros(tried), tried + rows.searchsorted(self._inputs)
         step = max(1, survey.block_size // len(changed))
         for start in range(0, len(weights), step):
@@ -49,6 +49,8 @@ class Trials:
 
     def _backgrounds(self, count: int) -> tuple[Array, Array]:
         """The case itself, and then every way of completing it if there are few, or else `count` likely ways."""
+        if count < 1:
+            return self._case, np.ones(1)
         options, asked = self._survey.options, self._asked
         sizes = np.isfinite(options.numbers[asked]).sum(axis=1)
         if len(sizes) < 32 and np.log(sizes).sum() <= np.log(count) + 1e-9:

@@ -18,18 +18,18 @@ from plausibly.model import (
     Certainty,
     Likelihood,
     Number,
-    Prior,
     Proposition,
     Ratios,
     Rule,
     Span,
     Start,
     Support,
+    atoms_in,
 )
 
-#: A base with more numbers in play has only this many tried: those nearest to the goals.
-MOST_NUMBERS = 4096
-_STEP, _AT_ONCE = 0.1, 512
+#: Numbers tried times links. A base of over about 1,400 rules has only the numbers nearest to its goals tried.
+MOST_WORK = 1 << 22
+_STEP, _AT_ONCE = 0.1, 256
 
 
 class Sensitivity(NamedTuple):
@@ -66,8 +66,9 @@ def sensitivities(outcome: Outcome) -> tuple[list[Sensitivity], int]:
     every = [d for d in _dials(outcome) if 0 < abs(d.number.value) < math.inf and d.number.span != NOWHERE]
     goals, found = [plan.rows[goal] for goal in plan.goals], []
     present = outcome.evaluation.values[goals, :, None]
-    for start in range(0, min(len(every), MOST_NUMBERS), _AT_ONCE):
-        dials = every[start : min(start + _AT_ONCE, MOST_NUMBERS)]
+    tried = every[: max(1, MOST_WORK // len(plan.network.links))]
+    for start in range(0, len(tried), _AT_ONCE):
+        dials = tried[start : start + _AT_ONCE]
         numbers = np.array([[dial.number.value] for dial in dials]).repeat(2 * len(dials), axis=1)
         np.einsum("iij->ij", numbers.reshape(len(dials), -1, 2))[:] = [dial.settings() for dial in dials]
         changes = {dial.number.span: row for dial, row in zip(dials, numbers, strict=True)}
@@ -79,7 +80,7 @@ def sensitivities(outcome: Outcome) -> tuple[list[Sensitivity], int]:
             if (swing := swings.item(goal, i)) > 1e-12 * abs(present.item(goal)):
                 place = (dial.name, plan.source.line(dial.number.span), dial.number.value, dial.settings())
                 found.append(Sensitivity(*place, plan.goals[goal], tuple(values[goal, i].tolist()), swing))
-    return sorted(found, key=lambda item: (-item.swing, item.line)), max(0, len(every) - MOST_NUMBERS)
+    return sorted(found, key=lambda item: (-item.swing, item.line)), len(every) - len(tried)
 
 
 def _answers(outcome: Outcome, changes: dict[Span, Array], cases: int) -> Array:
@@ -97,23 +98,26 @@ def _answers(outcome: Outcome, changes: dict[Span, Array], cases: int) -> Array:
 
 
 def _dials(outcome: Outcome) -> Iterator[Dial]:
-    """The priors, and then the strengths from the goals downwards."""
+    """The priors and strengths of each conclusion, from the goals downwards; then the priors of the inputs."""
     network = outcome.plan.network
-    for prior in network.all(Prior):
-        yield Dial(f"P({write_premise(prior.subject)})", prior.probability)
+    priors: dict[str, list[Dial]] = defaultdict(list)
+    for subject, prior in network.priors.items():
+        priors[atoms_in(subject)[0].name].append(Dial(f"P({write_premise(subject)})", prior.probability))
     for start in network.all(Start):
-        yield Dial(f"CF0({write_name(start.name)})", start.cf)
+        priors[start.name].append(Dial(f"CF0({write_name(start.name)})", start.cf))
     totals: dict[tuple[str, str], float] = defaultdict(float)
     for stated in network.all(Likelihood):
         totals[_finding(network, stated), stated.conclusion] += stated.probability.value
     known = {name for name, reply in outcome.replies.items() if not math.isnan(reply.number)}
     for name in (name for level in reversed(network.levels) for name in level):
+        yield from priors[name]
         for link in network.links_to[name]:
             if isinstance(link, Rule):
                 yield from _strengths(link)
             elif (finding := _finding(network, link)) in known:
                 room = 1 - totals[finding, name]
                 yield Dial(f"P({link.label} | {write_name(name)})", link.probability, 0, link.probability.value + room)
+    yield from (dial for name in network.input_names for dial in priors[name])
 
 
 def _finding(network: Network, link: Likelihood) -> str:

@@ -23,10 +23,14 @@ class Survey:
         self.plan = plan
         self.options = Options(plan)
         self.goals = np.array([plan.rows[goal] for goal in plan.goals], dtype=np.intp)
-        #: How many alternative cases one search may work.
-        self.allowance = WORK // (plan.wiring.height + 4 * len(plan.network.links))
         #: Larger than in scoring: a search is short, so the cost of each call counts for more than the cache.
         self.block_size = 8 * plan.block_size
+
+    @cached_property
+    def allowance(self) -> int:
+        """How many alternative cases one search may work."""
+        plan, extra = self.plan, sum(stage.case_cost for stage in self.bounds.stages)
+        return max(1, WORK // (plan.wiring.height + 4 * (len(plan.network.links) + len(plan.conclusions)) + extra))
 
     @cached_property
     def bounds(self) -> Bounds:

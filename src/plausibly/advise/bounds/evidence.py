@@ -47,8 +47,8 @@ class FrameBounds:
         self._greatest = [np.array([favours[s] for s in source.sets[:-1]])[..., None, None] for source in sources]
         #: The rules that speak both for a target and against it.
         self._mixed = [i for i, greatest in enumerate(self._greatest) if (greatest != greatest[0]).any()]
-        columns = 2 * len(self._targets) << min(len(self._mixed), _MOST_MIXED)
-        self.cost = columns * len(sources) * (2 + min(len(sets), 2**frame.size))
+        self.case_cost = len(sources) * _focal_sets(sets)
+        self.cost = (2 * len(self._targets) << min(len(self._mixed), _MOST_MIXED)) * (2 * len(sources) + self.case_cost)
 
     def limits(self, masses: list[Array]) -> Limits:
         # The probability is a ratio of two lines in a rule's premise, so a mixed rule is at its extreme at one end.
@@ -91,6 +91,15 @@ class FrameBounds:
         return kernel.dempster(self._frame.size, sources)
 
 
+def _focal_sets(sets: set[int]) -> int:
+    """About how many sets each rule is crossed with. Single elements make no new ones, and combine quickly."""
+    meetings: set[int] = set()
+    for support in sorted(sets):
+        if support.bit_count() > 1 and len(meetings) < 1024:
+            meetings |= {support, *(support & other for other in meetings)}
+    return max(len(meetings), min(len(sets), 16))
+
+
 def _loosened(weak: Array, strong: Array, greatest: Mask) -> Array:
     """A rule that speaks both ways, with each set's mass at its own extreme in proportion to the frame's."""
     parts = np.where(greatest, strong[:-1] * weak[-1], weak[:-1] * strong[-1])
@@ -121,6 +130,7 @@ class MassBounds(StageBounds[MassStage]):
         self._sources = [source for sources in stage.sources for source in sources]
         self._strengths = np.array([source.factors.sum() for source in self._sources])
         self.cost = sum(frame.cost for frame in self._frames)
+        self.case_cost = sum(frame.case_cost for frame in self._frames)
 
     def work(self, rows: Array, open: Mask) -> Work[Any]:
         stage = self.stage

@@ -66,8 +66,8 @@ class StageBounds(ABC, Generic[S]):
 
     def __init__(self, stage: S, method: Any, options: Options, cells: Array) -> None:
         self.stage = stage
-        #: Roughly how many numbers `work` computes for one box.
-        self.cost = 0
+        #: Roughly how many numbers `work` computes for one box, and the engine for one case beyond a few for each link.
+        self.cost = self.case_cost = 0
 
     @abstractmethod
     def work(self, rows: Array, open: Mask) -> Work[Any]:

@@ -74,3 +74,21 @@ def test_fused_classifiers_beat_each_one_alone():
     assert len(alone) == 3
     assert accuracy["Fused probabilities"] > max(alone)
     assert accuracy["Fused labels"] > max(alone)
+
+
+def test_named_numbers_are_never_taken_by_position():
+    assert from_probabilities([0, 1], pd.DataFrame({"1": [0.1], "0": [0.9]}))[0] == pytest.approx(0.9)
+    assert from_probabilities(["a", "b"], {"b": [0.1, 0.2], "a": [0.9, 0.8]})["a"] == pytest.approx([0.9, 0.8])
+    assert from_probabilities(["a", "b"], pd.DataFrame([[0.1, 0.9]]))["a"] == pytest.approx(0.1)
+    assert from_likelihoods(["a", "b"], {"b": 1, "a": 4}).pl("b") == 0.25
+    trusted = from_probabilities(["a", "b"], [[0.5, 0.5]] * 2, pd.Series({"b": 0.2, "a": 1}))
+    assert trusted["b"] == pytest.approx([0.1, 0.1])
+    with pytest.raises(PlausiblyError, match="matched by name"):
+        from_probabilities(["a", "b"], pd.DataFrame({"b": [0.1], "A": [0.9]}))
+    with pytest.raises(PlausiblyError, match="rows of the confusion"):
+        from_labels(["a", "b"], ["a"], pd.DataFrame(np.eye(2), index=["b", "A"], columns=["a", "b"]))
+
+
+def test_a_column_of_reliabilities_does_not_multiply_the_cases():
+    with pytest.raises(PlausiblyError, match=r"\(3,\), not \(3, 1\)"):
+        from_probabilities(["a", "b"], [[0.5, 0.5]] * 3, np.ones((3, 1)))

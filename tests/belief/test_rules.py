@@ -3,6 +3,7 @@ from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from belief import twin
 from hypothesis import given, settings
@@ -218,7 +219,7 @@ def test_weights_and_reliabilities_may_go_by_name():
 @pytest.mark.parametrize("rule", ["pcr5", "pcr6"])
 def test_too_much_work_is_refused_with_a_rule_that_can_do_it(rule):
     sources = [Mass(ABC, {"a": 0.3, "b": 0.3})] * 2000
-    with pytest.raises(PlausiblyError, match=r"too many.*'murphy' can do it"):
+    with pytest.raises(PlausiblyError, match=r"too many.*'average' can do it.*'murphy' often can"):
         combine(sources, rule)
     assert combine(sources, "murphy")["a"] == pytest.approx(0.5)
 
@@ -240,8 +241,54 @@ def test_too_much_work_is_refused_with_a_rule_that_can_do_it(rule):
         (lambda m: combine([m, Mass(ABC, {"a": 1})], "cautious"), "source 2 needs some mass on the whole"),
         (lambda m: combine([m, m], "bold"), "empty set"),
         (lambda m: combine(m, axis=0), "axis"),
+        (lambda m: combine(m.discount([1, 1]), axis=0.0), "axis"),
+        (lambda m: combine(m, m), "as a list"),
+        (lambda m: combine([m, m], "average", weights={3, 1}), "a list"),
+        (lambda m: m.refine(["a"]), "as a dict"),
+        (lambda m: m.coarsen(["a"]), "as a dict"),
+        (lambda m: m.discount(10**400), "too large"),
     ],
 )
 def test_mistakes_are_explained(call, message):
     with pytest.raises(PlausiblyError, match=message):
         call(Mass(ABC, {"a": 0.5}))
+
+
+def test_evidential_reasoning_on_a_thousand_classes():
+    sources = [Mass(range(1000), dict.fromkeys(range(1000), share)) for share in (0.0009, 0.0005)]
+    first, second, open_first, open_second = 0.00045, 0.00025, 0.55, 0.75
+    label = (first + open_first) * (second + open_second) - open_first * open_second
+    unassigned = open_first * open_second - 0.25
+    result = combine(sources, "evidential_reasoning")
+    assert [result[7], result[...]] == pytest.approx(np.array([label, unassigned]) / (1000 * label + unassigned))
+
+
+def test_a_series_of_weights_or_reliabilities_goes_by_name():
+    sources = {"x": Mass(ABC, {"a": 1}), "y": Mass(ABC, {"b": 1})}
+    assert combine(sources, "average", weights=pd.Series({"y": 3, "x": 1}))["b"] == 0.75
+    assert combine(sources, "average", weights=pd.Series([1, 3]))["b"] == 0.75
+    assert combine(sources, reliabilities=pd.Series({"y": 0, "x": 1}))["a"] == 1
+    with pytest.raises(PlausiblyError, match="matched by name"):
+        combine(sources, reliabilities=pd.Series({"y": 0, "z": 1}))
+
+
+@pytest.mark.parametrize("reliabilities", [0.5, [0.2, 0.9, 1], [[0.1, 0.2], 0.9, 1]])
+def test_reliabilities_and_conflict_along_an_axis(reliabilities):
+    batch = Mass(ABC, {"a": [[0.5, 0.1, 0], [0.2, 0.3, 0.4]], "b": 0.4})
+    readings = [batch.at(slice(None), i) for i in range(3)]
+    expected = combine(readings, reliabilities=reliabilities).to_dense()
+    assert combine(batch, axis=1, reliabilities=reliabilities).to_dense() == pytest.approx(expected)
+    assert conflict(batch, axis=1) == pytest.approx(conflict(readings))
+
+
+@pytest.mark.parametrize(
+    ("given", "rest"),
+    [
+        ({"a": np.float32(1 - 2**-23)}, 2**-23),
+        ({"a": np.float16(1 - 2**-10)}, 2**-10),
+        ({"a": 1 - 2**-30, "b": np.zeros(2, np.float32)}, 2**-30),
+    ],
+)
+def test_a_lone_mass_in_a_narrow_float_is_not_rounded_up_to_certainty(given, rest):
+    assert Mass(ABC, given)[...] == pytest.approx(rest)
+    assert combine([Mass(ABC, given), Mass(ABC, {"c": 1})])["c"] == pytest.approx(1)

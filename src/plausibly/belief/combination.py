@@ -20,6 +20,8 @@ from plausibly.spelling import listing, quoted
 
 Sources = Iterable[Mass] | Mapping[str, Mass]
 
+_AS_A_LIST = "Give the sources as a list, as in combine([m1, m2]), or one batch with axis=0."
+
 
 class TotalConflict(Contradiction):
     """Sources that leave no label possible."""
@@ -35,7 +37,7 @@ def combine(
     rule: str = "dempster",
     *,
     weights: Sequence[float] | Mapping[str, float] | None = None,
-    reliabilities: Sequence[ArrayLike] | Mapping[str, ArrayLike] | None = None,
+    reliabilities: float | Sequence[ArrayLike] | Mapping[str, ArrayLike] | None = None,
     axis: int | None = None,
     on_conflict: str = "raise",
 ) -> Mass:
@@ -46,6 +48,8 @@ def combine(
     "evidential_reasoning". Total conflict raises `TotalConflict`, or with `on_conflict="mark"` is
     recorded in the result's `contradicted`.
     """
+    if not isinstance(rule, str) and isinstance(sources, Mass):
+        raise PlausiblyError(_AS_A_LIST)
     chosen = validation.choose(rule, RULES, "a rule of combination")
     plain = weights is None and reliabilities is None
     if plain and axis is None and on_conflict == "raise" and (result := _quickly(sources, chosen)):
@@ -53,8 +57,12 @@ def combine(
     mark = marks(on_conflict)
     if axis is not None:
         batch = _axis_first(sources, axis)
-        if plain and chosen.associative:
-            result = _by_halves(batch, rule)
+        if reliabilities is not None:
+            shares = _one_each(reliabilities, None, batch.shape[0], "reliabilities")
+            if all(map(np.isscalar, shares)):
+                batch, reliabilities = batch.discount(np.reshape(shares, (-1, *[1] * len(batch.shape[1:])))), None
+        if weights is None and reliabilities is None and chosen.gathered_by:
+            result = combine(_by_halves(batch, chosen.gathered_by), rule, on_conflict="mark")
             if mark or result._dead is None:
                 return result
         sources = [batch.at(position) for position in range(batch.shape[0])]
@@ -72,9 +80,9 @@ def combine(
     return masses[0]._holding(focal, dead)
 
 
-def conflict(sources: Sources) -> Any:
+def conflict(sources: Sources | Mass, *, axis: int | None = None) -> Any:
     """K: the mass that the conjunctive combination of all the sources gives to the empty set."""
-    empty = combine(sources, "conjunctive")[()]
+    empty = combine(sources, "conjunctive", axis=axis)[()]
     return np.minimum(empty, 1) if isinstance(empty, np.ndarray) else min(empty, 1.0)
 
 
@@ -110,7 +118,7 @@ def _quickly(sources: Any, rule: Rule) -> Mass | None:
 
 def _named(sources: Any) -> tuple[list[str] | None, list[Mass]]:
     if isinstance(sources, Mass) or not isinstance(sources, Iterable):
-        raise PlausiblyError("Give the sources as a list, as in combine([m1, m2]), or one batch with axis=0.")
+        raise PlausiblyError(_AS_A_LIST)
     names = list(sources) if isinstance(sources, Mapping) else None
     masses = list(sources.values() if isinstance(sources, Mapping) else sources)
     if not masses:
@@ -130,10 +138,12 @@ def _one_each(values: Any, names: list[str] | None, count: int, what: str) -> li
         if names is None or set(values) != set(names):
             raise PlausiblyError(f"A dict of {what} needs a dict of sources with the same keys.")
         return [values[name] for name in names]
-    given = list(values) if np.iterable(values) else []
-    if len(given) != count:
+    given = list(values) if np.iterable(values) else [values] * count
+    if len(given) != count or isinstance(values, set | frozenset):
         raise PlausiblyError(f"Give a list of {count} {what}, one for each source.")
-    return given
+    # A pandas Series has names of its own.
+    order = names and validation.positions(getattr(values, "index", ()), names, what)
+    return [given[position] for position in order] if order else given
 
 
 def _lined_up(masses: list[Mass]) -> list[Mass]:
@@ -166,7 +176,8 @@ def _apply(name: str, masses: list[Mass], names: list[str] | None, weights: Any)
     try:
         result = rule.apply(size, tables, *arguments)
     except conjunction.TooMuchWork as error:
-        raise conjunction.TooMuchWork(f"{error} The rule {rule.instead} can do it.") from None
+        others = f", and {rule.instead} often can" if rule.instead else ""
+        raise conjunction.TooMuchWork(f"{error} The rule 'average' can do it{others}.") from None
     return (result, None) if isinstance(result, Focal) else (result.focal, result.dead)
 
 
@@ -179,22 +190,23 @@ def _shares(weights: Any, names: list[str] | None, count: int) -> Floats:
     return np.asarray(values / values.sum())
 
 
-def _axis_first(batch: Any, axis: int) -> Mass:
-    if not isinstance(batch, Mass) or not -len(batch.shape) <= axis < len(batch.shape) or not batch.shape[axis]:
+def _axis_first(batch: Any, axis: Any) -> Mass:
+    count = len(batch.shape) if isinstance(batch, Mass) and isinstance(axis, int | np.integer) else 0
+    if not isinstance(batch, Mass) or axis not in range(-count, count) or not batch.shape[axis]:
         raise PlausiblyError(f"axis={axis} needs one batch that has such an axis, with some cases along it.")
     shape = np.moveaxis(np.broadcast_to(0, batch.shape), axis, 0).shape
     return batch._moved(lambda cases: np.moveaxis(cases, axis, 0), shape)
 
 
-def _by_halves(batch: Mass, rule: str) -> Mass:
-    """Combine along the first axis in log₂ n steps, each of them one batch."""
+def _by_halves(batch: Mass, rule: str) -> list[Mass]:
+    """The few sources that are left after combining along the first axis in log₂ n steps, each one batch."""
     odd = []
     while (count := batch.shape[0]) > 1:
         if count % 2:
             odd.append(batch.at(-1))
         halves = [batch.at(slice(count // 2)), batch.at(slice(count // 2, count // 2 * 2))]
         batch = combine(halves, rule, on_conflict="mark")
-    return combine([batch.at(0), *odd], rule, on_conflict="mark")
+    return [batch.at(0), *odd]
 
 
 def _total_conflict(masses: list[Mass], names: list[str] | None, dead: Any) -> TotalConflict:

@@ -11,6 +11,9 @@ from plausibly.belief.paths import disjoint, mobius, pairs, rowwise, small
 from plausibly.belief.wide import Floats, Wide
 from plausibly.errors import PlausiblyError
 
+HIGH_CONFLICT = 0.75
+"""The K from which a result comes with a warning."""
+
 MOST_PAIRS = 2**22
 """Pairs of focal sets in one step. Frames of 64 elements or more, whose masks are slower, get an eighth."""
 MOST_CELLS = 2**27

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import prod
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from plausibly.belief import conjunction, validation
 from plausibly.belief.focal import Focal, Runs, masks
 from plausibly.belief.frame import Frame, Label
 from plausibly.belief.mass import Labels, Mass
-from plausibly.belief.wide import Wide
+from plausibly.belief.wide import Floats, Wide
 from plausibly.errors import PlausiblyError
-from plausibly.spelling import listing
+from plausibly.spelling import listing, quoted
 
 # Probabilities often pass through float32 on their way here, and come back as float64.
 _PROBABILITY_TOLERANCE = 1e-5
@@ -35,15 +36,15 @@ def from_probabilities(
     tolerance = max(_PROBABILITY_TOLERANCE, 4 * validation.precision_of([array]))
     validation.require(np.abs(total - 1) <= tolerance, total, "The probabilities of a case must add to 1")
     table /= total
-    if not isinstance(reliability, Mapping):
+    if not _is_by_label(frame, reliability):
+        share = _for_each_case(reliability, total.shape)
         singletons = masks([1 << element for element in range(len(frame))], len(frame))
-        return Mass._of(frame, Focal(singletons, table.reshape(len(frame), total.size)), total.shape).discount(
-            reliability
-        )
-    if set(reliability) != set(frame):
+        return Mass._of(frame, Focal(singletons, table.reshape(len(frame), total.size)), total.shape).discount(share)
+    by_label: Any = reliability
+    if set(by_label.keys()) != set(frame):
         raise PlausiblyError(f"A dict of reliabilities needs one for each of {listing(map(str, frame))}.")
-    shares = [validation.share(reliability[label], "A reliability") for label in frame]
-    validation.common_shape([total.shape, *(share.shape for share in shares)])
+    shares = [_for_each_case(by_label[label], total.shape) for label in frame]
+    validation.common_shape(share.shape for share in shares)
     rows = list(zip(frame, shares, table, strict=True))
     return _with_rest(frame, [share * row for _, share, row in rows], sum((1 - share) * row for _, share, row in rows))
 
@@ -58,12 +59,12 @@ def from_labels(frame: Labels, predicted: Any, confusion: ArrayLike, caution: fl
     counts = _by_label(frame, confusion, "confusion matrix").astype(float)
     if counts.shape != (len(frame), len(frame)):
         raise PlausiblyError(f"The confusion matrix must be {len(frame)} by {len(frame)}, not {counts.shape}.")
-    if set(rows := _names(getattr(confusion, "index", ()))) == set(frame):
-        counts = counts[[rows.index(label) for label in frame]]
+    if rows := validation.positions(getattr(confusion, "index", ()), frame.labels, "rows of the confusion matrix"):
+        counts = counts[rows]
     whole_numbers = np.isfinite(counts) & (counts >= 0) & (counts == counts.round())
     validation.require(whole_numbers, counts, "The confusion matrix must hold counts of cases")
-    if not 0 <= caution < np.inf:
-        raise PlausiblyError(f"caution must be at least 0, not {caution}.")
+    if not isinstance(caution, Real) or not 0 <= caution < np.inf:
+        raise PlausiblyError(f"caution must be a number of at least 0, not {quoted(caution)}.")
     answers = np.asarray(predicted, dtype=object)
     column = {answer: frame.mask([answer]).bit_length() - 1 for answer in set(answers.flat)}
     columns = np.fromiter(map(column.get, answers.flat), np.intp, answers.size).reshape(answers.shape)
@@ -120,16 +121,32 @@ def _with_rest(frame: Frame, singletons: list[Any], rest: Any) -> Mass:
     return Mass(frame, {**dict(zip(frame, singletons, strict=True)), ...: rest})
 
 
-def _names(names: Any) -> list[Any]:
-    return list(names) if np.iterable(names) else []
+def _is_by_label(frame: Frame, reliability: Any) -> bool:
+    """A dict is. A pandas Series is if its index names labels, and does not just number rows."""
+    if isinstance(reliability, Mapping) or not hasattr(reliability, "keys"):
+        return isinstance(reliability, Mapping)
+    return any(isinstance(label, str) and label in reliability for label in frame)
+
+
+def _for_each_case(reliability: Any, shape: validation.Shape) -> Floats:
+    share = validation.share(reliability, "A reliability")
+    # A column of n would broadcast to n × n cases.
+    if shape and validation.common_shape([shape, share.shape]) != shape:
+        raise PlausiblyError(f"Give one reliability, or one for each case: the shape {shape}, not {share.shape}.")
+    return share
 
 
 def _by_label(frame: Frame, values: Any, what: str) -> NDArray[Any]:
-    """An array whose last axis follows the frame. A data frame's columns are matched by name."""
-    array = validation.numbers(values, f"The {what}")
+    """An array whose last axis follows the frame. A dict's keys and a data frame's columns are matched by name."""
+    if isinstance(values, Mapping):
+        array = np.moveaxis(validation.numbers(list(values.values()), f"The {what}"), 0, -1)
+        names = list(values)
+    else:
+        array = validation.numbers(values, f"The {what}")
+        names = getattr(values, "columns", getattr(values, "index", []))
     if array.shape[-1:] != (len(frame),):
         raise PlausiblyError(
             f"The {what} must have a column for each of {len(frame)} labels, not the shape {array.shape}."
         )
-    columns = _names(getattr(values, "columns", getattr(values, "index", ())))
-    return array[..., [columns.index(label) for label in frame]] if set(columns) == set(frame) else array
+    columns = validation.positions(names, frame.labels, f"columns of the {what}")
+    return array if columns is None else array[..., columns]

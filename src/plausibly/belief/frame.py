@@ -53,6 +53,8 @@ class Frame:
         """A set's bit mask: bit i for label i. This is also its position in a dense array."""
         if subset is ...:
             return whole(len(self.labels))
+        if isinstance(subset, np.ndarray):
+            subset = subset.tolist()
         if isinstance(subset, str) or not isinstance(subset, Iterable):
             return self._bit(subset)
         mask = 0

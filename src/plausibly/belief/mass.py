@@ -162,7 +162,7 @@ class Mass(Batch):
 
     def refine(self, groups: Mapping[Label, Iterable[Label]]) -> Mass:
         """On a finer frame, where `groups` splits labels into their parts. The others stay as they are."""
-        self.frame.mask(list(groups))
+        self.frame.mask(_group_names(groups))
         parts = [groups.get(label, [label]) for label in self.frame]
         lists = [[part] if isinstance(part, Label) else Frame(part).labels for part in parts]
         fine = Frame([label for part in lists for label in part])
@@ -170,7 +170,7 @@ class Mass(Batch):
 
     def coarsen(self, groups: Mapping[Label, Iterable[Label]]) -> Mass:
         """On a frame of the keys of `groups`. Each set goes to the groups that it meets."""
-        coarse = Frame(list(groups))
+        coarse = Frame(_group_names(groups))
         return self._carried(coarse, [coarse.mask(group) for group in corrections.partition(self.frame, groups)])
 
     def _measure(self, function: Any, subset: Subset) -> Any:
@@ -203,3 +203,9 @@ class Mass(Batch):
 
     def _repr_html_(self) -> str:
         return display.as_html(self)
+
+
+def _group_names(groups: Mapping[Label, Any]) -> list[Label]:
+    if not isinstance(groups, Mapping):
+        raise PlausiblyError('Give the groups as a dict, such as {"motor": ["car", "truck"]}.')
+    return list(groups)

@@ -10,7 +10,7 @@ from plausibly.belief.conjunction import Normalised
 from plausibly.belief.focal import Focal, masks, whole
 from plausibly.belief.paths import small
 from plausibly.belief.redistribution import redistribute
-from plausibly.belief.wide import Floats
+from plausibly.belief.wide import Floats, Wide, assemble
 
 Sources = Sequence[Focal]
 
@@ -21,11 +21,12 @@ class Rule(NamedTuple):
     apply: Callable[..., Focal | Normalised]
     """Takes the frame's size, the sources and, if `weighted`, weights that add to 1."""
     weighted: bool = False
-    associative: bool = False
+    gathered_by: str | None = None
+    """An associative rule that may merge some of the sources first, without changing the result."""
     needs_mass_on: Callable[[int], int] | None = None
     """From the frame's size, a set on which every source must have some mass."""
-    instead: str = "'average'"
-    """Rules that can take on work that is too much for this one."""
+    instead: str | None = None
+    """Rules, besides the average, that can often take on work that is too much for this one."""
     quick: Callable[[int, list[small.Items]], small.Items | Focal | None] | None = None
     """A short cut for single cases that are held as dicts. It may decline."""
 
@@ -66,30 +67,34 @@ def _bold(size: int, sources: Sources) -> Focal:
 
 
 def _evidential_reasoning(size: int, sources: Sources, shares: Floats) -> Normalised:
-    # Yang and Xu keep what a weight withholds apart from what a source leaves open. It goes on a frame
-    # with one more element, and is dropped at the end.
-    weighted = [
-        corrections.discount(size + 1, source._replace(sets=masks(source.sets, size + 1)), share)
-        for source, share in zip(sources, shares, strict=True)
-    ]
-    product = conjunction.conjunctive(size + 1, weighted)
-    kept = product.rows(product.sets != whole(size + 1))
-    return conjunction.normalise(size, kept._replace(sets=masks(kept.sets, size)))
+    # Yang and Xu drop from the frame's mass the product of what the weights withhold. The rest of that
+    # mass is built up as a sum, since a subtraction would cancel.
+    cases = sources[0].cases
+    left_open, withheld = Wide(np.zeros(cases)), Wide(1.0)
+    for source, share in zip(sources, shares, strict=True):
+        ignorance = Wide.of(source.exact[-1]) * Wide(share * (source.sets[-1] == whole(size)))
+        left_open = left_open * (ignorance + Wide(1 - share)) + withheld * ignorance
+        withheld *= Wide(1 - share)
+    weighted = [corrections.discount(size, source, share) for source, share in zip(sources, shares, strict=True)]
+    product = conjunction.conjunctive(size, weighted)
+    kept = product.rows(product.sets != whole(size))
+    masses = assemble((len(kept.sets) + 1, cases), [(slice(-1), kept.exact), (-1, left_open)])
+    return conjunction.normalise(size, Focal.of(np.append(kept.sets, masks([whole(size)], size)), masses))
 
 
 _FOR_MANY = "'dempster', 'yager' or 'murphy'"
 
 RULES = {
-    "dempster": Rule(conjunction.dempster, associative=True, quick=conjunction.dempster_of_items),
-    "conjunctive": Rule(conjunction.conjunctive, associative=True),
-    "disjunctive": Rule(corrections.disjunctive, associative=True),
-    "yager": Rule(_yager),
-    "dubois_prade": Rule(_dubois_prade, instead="'yager' or 'average'"),
+    "dempster": Rule(conjunction.dempster, gathered_by="dempster", quick=conjunction.dempster_of_items),
+    "conjunctive": Rule(conjunction.conjunctive, gathered_by="conjunctive"),
+    "disjunctive": Rule(corrections.disjunctive, gathered_by="disjunctive"),
+    "yager": Rule(_yager, gathered_by="conjunctive"),
+    "dubois_prade": Rule(_dubois_prade, instead="'yager'"),
     "pcr5": Rule(lambda size, sources: redistribute(size, sources, np.multiply), instead=_FOR_MANY),
     "pcr6": Rule(lambda size, sources: redistribute(size, sources, np.add), instead=_FOR_MANY),
     "average": Rule(_average, weighted=True),
     "murphy": Rule(_murphy, weighted=True),
-    "distance_weighted": Rule(_distance_weighted, instead="'murphy' or 'average'"),
+    "distance_weighted": Rule(_distance_weighted, instead="'murphy'"),
     "cautious": Rule(weights.cautious, needs_mass_on=whole),
     "bold": Rule(_bold, needs_mass_on=lambda _: 0),
     "evidential_reasoning": Rule(_evidential_reasoning, weighted=True),

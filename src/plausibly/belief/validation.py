@@ -38,7 +38,10 @@ def numbers(value: Any, what: str) -> NDArray[Any]:
         raise PlausiblyError(f"{what} must be a number, or an array with rows of equal length.") from None
     if array.dtype.kind not in "fiub" and not all(isinstance(cell, Real | Decimal) for cell in array.flat):
         raise PlausiblyError(f"{what} must be a number or an array of numbers, not {quoted(value)}.")
-    array = array if array.dtype.kind == "f" else array.astype(float)
+    try:
+        array = array if array.dtype.kind == "f" else array.astype(float)
+    except OverflowError:
+        raise PlausiblyError(f"{what} is too large for a float.") from None
     return np.asarray(array if type(array) is np.ndarray else np.ma.filled(array, np.nan))
 
 
@@ -87,6 +90,22 @@ def by_mask(frame: Frame, values: Mapping[Any, Any]) -> dict[int, Any]:
     return found
 
 
+def positions(names: Any, wanted: Sequence[Any], what: str) -> list[int] | None:
+    """Where each of `wanted` stands among a dict's keys or a data frame's headings; None if they are unnamed."""
+    given = list(names) if np.iterable(names) else []
+    # A class 1 is headed "1" once it has been through a file.
+    for spelt in (lambda name: name, str):
+        places = {spelt(name): place for place, name in enumerate(given)}
+        if len(places) == len(given) == len(wanted) and all(spelt(name) in places for name in wanted):
+            return [places[spelt(name)] for name in wanted]
+    if given == list(range(len(given))):
+        return None
+    raise PlausiblyError(
+        f"The {what} are matched by name, and need {listing(map(quoted, wanted))}, not {listing(map(quoted, given))}. "
+        "Rename them, or give a plain list or array in that order."
+    )
+
+
 def complete_as_it_is(given: dict[int, Any], frame_mask: int) -> dict[int, float] | None:
     """A few plain numbers that are valid and need no rescaling; else None, and `from_mapping` must look."""
     items = {}
@@ -133,11 +152,13 @@ def checked(frame: Frame, sets: Masks, table: Floats, precision: float, fill_fra
         total = masses.sum(axis=0)
     rounding = _rounding(len(sets) - fill_frame, precision)
     if fill_frame:
-        masses[-1] = np.where(total < 1 - rounding, 1 - total, 0)
+        # A lone 0.9999999 in float32 is no rounded sum: to call it 1 would invent certainty.
+        is_lone = precision > EPSILON and masses.max(axis=0) == total
+        masses[-1] = np.where(total < 1 - np.where(is_lone, _rounding(1, EPSILON), rounding), 1 - total, 0)
         total += masses[-1]
-    error = np.abs(total - 1)
     exact = _rounding(len(sets), EPSILON)
-    if error.max() > exact:
+    if max(total.max() - 1, 1 - total.min()) > exact:
+        error = np.abs(total - 1)
         demand = "Masses must add to at most 1" if fill_frame else "Masses that include the frame's must add to 1"
         require((error <= max(_TOLERANCE, rounding)).reshape(shape), total.reshape(shape), demand)
         masses /= np.where(error > exact, total, 1)

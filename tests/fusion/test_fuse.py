@@ -130,7 +130,8 @@ def test_rules_side_by_side_even_in_total_conflict(fuse):
 def test_the_explanation(fuse):
     out = fuse(SENSORS, "--explain").stdout
     assert "K = 0.08 + 0.3 = 0.38" in out
-    assert "m({a}) = (0.24 + 0.08 + 0.06) / (1 − 0.38) = 0.6129" in out
+    assert "m({a}) = (0.24 + 0.08 + 0.06) / 0.62 = 0.6129" in out
+    assert "1 − K = 1e-18" in fuse("s,a,b,c\nx,1,0,1e-9\ny,0,1,1e-9", "--explain").stdout
     left_out = parsed(fuse(ZADEH, "--explain", "--json"))["left_out"]
     assert masses(left_out["second"])["M"] == pytest.approx(0.792 / 0.793)
 
@@ -198,6 +199,7 @@ def test_two_thousand_conflicting_sources(fuse):
         (["--reliability", "high"], "not a number"),
         (["--by", "pump"], "no column 'pump'"),
         (["--frame", "a,c"], "'b' is not in the frame"),
+        (["--frame", "a"], "at least two"),
         (["-o", "t.csv"], "also an input"),
         (["-o", "out.doc"], "format"),
     ],
@@ -206,3 +208,8 @@ def test_mistakes_are_explained(fuse, options, message):
     result = fuse(SENSORS, *options)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_columns_can_be_ignored(fuse):
+    result = fuse("s,a,b,truth\nx,0.4,0.5,a\ny,0.6,0.2,a", "--json", "--ignore", "truth")
+    assert masses(parsed(result))["a"] == pytest.approx(19 / 31)

@@ -172,3 +172,51 @@ def test_damaged_tables_give_a_result_or_a_clear_error():
                 assert sum(entry["mass"] for entry in result["masses"]) == pytest.approx(1)
                 answered += 1
     assert answered > 50
+
+
+@pytest.mark.parametrize(
+    "header", ["A;B;C;A_B;don't know", "A;B;C;A_or_B;either", "m_A;m_B;m_C;m_AB;m_theta", "A;B;C;m1(AB);Ɵ"]
+)
+def test_headings_as_programs_write_them(header):
+    assert_expected(f"source;{header}\n{BODY}")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("time,sensor,A,B\n0.1,x,0.5,0.2\n0.2,y,0.4,0.1", {}),
+        ("sensor,A,B,Timestamp\nx,0.5,0.2,0.1\ny,0.4,0.1,0.2", {}),
+        ("run,depth,sensor,A,B\n1,0,x,0.5,0.2\n1,70,y,0.4,0.1", {"by": "run"}),
+        ("Unnamed: 0,A,B\n0,0.5,0.2\n1,0.4,0.1", {}),
+        ("sensor,A,B,truth,volts\nx,0.5,0.2,A,0.1\ny,0.4,0.1,A,0.2", {"ignore": ["truth", "Volts"]}),
+        ("{A},sensor,B\n0.5,x,0.2\n0.4,y,0.1", {}),
+    ],
+)
+def test_a_logs_other_columns_are_not_hypotheses(text, options):
+    expected = [{"A": 0.5, "B": 0.2, "A+B": 0.3}, {"A": 0.4, "B": 0.1, "A+B": 0.5}]
+    assert read(text, **options) == [pytest.approx(source) for source in expected]
+
+
+@pytest.mark.parametrize("text", ["expert,time,trust\nx,0.6,0.4", "time,expert,trust\n0.6,x,0.4"])
+def test_totals_show_that_such_a_column_holds_masses(text):
+    assert read(text) == [{"TIME": 0.6, "TRUST": 0.4}]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sensor,A,B,confidence\nx,0.5,0.2,0.1", "a reliability or a hypothesis"),
+        ("volts,sensor,A,B\n0.1,x,0.5,0.2", "--ignore"),
+        ("m1(A),m2(B)\n0.5,0.2", "different sources"),
+        ("set,mass\nm1(A),0.5\nm2(B),0.2", "different sources"),
+        ("sensor,Bel(A),Pl(A)\nx,0.2,0.4", "not a mass"),
+        ("sensor,A,B,all\nx,0.2,0.4,0.4", "the whole frame or a hypothesis"),
+    ],
+)
+def test_columns_that_only_look_like_masses_are_refused(text, message):
+    with pytest.raises(PlausiblyError, match=message):
+        parse_evidence(text)
+
+
+def test_one_number_may_be_a_mass_in_one_column_and_a_percentage_in_another():
+    assert read("s,A,B (%),C\nx,0.5,0.5,0.495") == [pytest.approx({"A": 0.5, "B": 0.005, "C": 0.495})]

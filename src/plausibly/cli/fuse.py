@@ -1,5 +1,6 @@
 """`plausibly fuse`."""
 
+import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,6 +42,7 @@ _TRUST = "NAME=X, or X for all sources, or X,Y,Z in the table's order."
 @click.option("--keep-going", is_flag=True, help="With --by, mark a group that has no answer and fuse the rest.")
 @click.option("--frame", metavar="A,B,C", help="All the hypotheses, if the table does not name them all.")
 @click.option("--source", metavar="COLUMN", help="The column that names the sources, if it is not found.")
+@click.option("--ignore", metavar="COLUMN", multiple=True, help="Pass over a column that holds no masses.")
 @click.option(
     "-o",
     "--output",
@@ -62,6 +64,7 @@ def command(
     keep_going: bool,
     frame: str | None,
     source: str | None,
+    ignore: tuple[str, ...],
     output: str | None,
     as_json: bool,
     lang: str,
@@ -78,10 +81,13 @@ def command(
     from plausibly import fusion
     from plausibly.belief import RULE_NAMES
 
+    # A long table makes millions of small objects and no cycles, which the collector would search again and again.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.enable)
     if output:
         refuse_to_replace(output, [table])
     labels = None if frame is None else _split(frame.strip().removeprefix("{").removesuffix("}"))
-    evidence = fusion.read_evidence(table, by=by, source=source, frame=labels, reading=reading)
+    evidence = fusion.read_evidence(table, by=by, source=source, frame=labels, ignore=ignore, reading=reading)
     evidence = evidence.trusting(_trust("--reliability", reliability), _trust("--weight", weight))
     names = [name for rule in rules for name in _split(rule)]
     result = fusion.fuse(evidence, [*names, *(RULE_NAMES if compare else ())], explain)

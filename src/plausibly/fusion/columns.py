@@ -13,16 +13,21 @@ from plausibly.tables.grid import Grid
 from plausibly.tables.layout import Row
 from plausibly.tables.numbers import NumberStyle
 
+TOLERANCE = 0.001 + 1e-12
+"""How far from 1 a total of rounded masses may be."""
+
 _WORDS = {
     "source": "source sensor evidence expert witness classifier criterion attribute name id no # index "
-    "sourceid sourcename sensorid sensorname 传感器 证据 证据源 证据体 信源 来源 专家 指标 名称 编号 序号",
+    "unnamed0 sourceid sourcename sensorid sensorname 传感器 证据 证据源 证据体 信源 来源 专家 指标 名称 编号 序号",
     "set": "set subset focal focalset focalelement proposition hypothesis hypotheses 焦元 命题 假设 集合 子集",
     "mass": "mass m value bba bpa belief 质量 值 基本概率 概率分配 基本概率分配 基本概率赋值 信度",
     "weight": "weight importance 权重 权值",
     "reliability": "reliability 可靠性 可靠度 可信度",
     "discount": "discount discountrate discountfactor 折扣 折扣率 折扣系数 折扣因子",
+    "quality": "confidence accuracy trust credibility 置信度 准确率",
     "summary": "total sum σ rowtotal grandtotal 合计 总和 总计",
     "remark": "note comment remark description 备注 说明",
+    "time": "time time(s) time(ms) timestamp datetime 时间 时刻",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
 _RESULT_ROWS = {"mean", "average", "fused", "combined", "result", "dempster", "平均", "平均值", "融合", "融合结果"}
@@ -99,6 +104,17 @@ class Columns:
     texts: list[int] = field(default_factory=list)
 
 
+def without(grid: Grid, names: Sequence[str]) -> Grid:
+    """The table as if it had no columns of these names."""
+    if not (dropped := {_find(grid, name) for name in names}):
+        return grid
+
+    def kept(cells: list[str]) -> list[str]:
+        return [cell for position, cell in enumerate(cells) if position not in dropped]
+
+    return replace(grid, header=kept(grid.header), rows=[Row(row.number, kept(row.cells)) for row in grid.rows])
+
+
 def sort_columns(grid: Grid, by: str | None, source: str | None) -> Columns:
     columns = Columns({role: _find(grid, name) for role, name in (("item", by), ("source", source)) if name})
     if len(set(columns.named.values())) < len(columns.named):
@@ -113,14 +129,31 @@ def sort_columns(grid: Grid, by: str | None, source: str | None) -> Columns:
                 f"{grid.source}: {quoted(heading)} could be the share to keep or the share to drop. "
                 "Give the share to keep, in a column called reliability."
             )
+        if role in ("quality", "time") and numeric and every_row_is_whole(grid, position):
+            role = None
+        if role == "quality" and numeric:
+            raise PlausiblyError(
+                f"{grid.source}: {quoted(heading)} could be a reliability or a hypothesis. Head it reliability or "
+                f"{{{heading}}}, or pass over it with --ignore {quoted(heading)}."
+            )
         if role in ("weight", "reliability") or (role == "set" and role not in columns.named):
             if columns.named.setdefault(role, position) != position:
                 raise PlausiblyError(f"{grid.source} has two columns of {role}. Remove one.")
-        elif numeric and (role == "source" or not heading) and _are_names(grid, position):
+        elif role == "time" or (numeric and (role == "source" or not heading) and _are_names(grid, position)):
             columns.texts.append(position)
         else:
             (columns.numbers if numeric or sets.take_apart(heading).marked else columns.texts).append(position)
     return columns
+
+
+def is_whole(total: float) -> bool:
+    return abs(total - 1) <= TOLERANCE or abs(total / 100 - 1) <= TOLERANCE
+
+
+def every_row_is_whole(grid: Grid, position: int) -> bool:
+    """Whether the numbers of each row, or those from this column on, add to 1: a sign that it holds masses."""
+    rows = ([_ANY_STYLE.read(cell) or 0 for cell in row.cells] for row in grid.rows)
+    return all(is_whole(sum(numbers[position:])) or is_whole(sum(numbers)) for numbers in rows)
 
 
 def _are_names(grid: Grid, position: int) -> bool:

@@ -10,7 +10,8 @@ from plausibly.belief import Frame
 from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath
 from plausibly.fusion import columns, layouts, sets, wording
-from plausibly.fusion.layouts import TOLERANCE, Cell, Listed
+from plausibly.fusion.columns import TOLERANCE
+from plausibly.fusion.layouts import Cell, Listed
 from plausibly.fusion.wording import Notes
 from plausibly.spelling import Names, did_you_mean, fold, listing, quoted
 from plausibly.tables.grid import Grid, parse_grid, read_grid
@@ -67,10 +68,11 @@ def read_evidence(
     by: str | None = None,
     source: str | None = None,
     frame: Sequence[str] | None = None,
+    ignore: Sequence[str] = (),
     reading: ReadOptions = AUTOMATIC,
 ) -> Evidence:
-    """Read a file. `by` and `source` name columns, and `frame` lists all hypotheses, where the table needs it."""
-    return _evidence(read_grid(path, columns.header_score, reading), by, source, frame)
+    """Read a file. `by`, `source` and `ignore` name columns, and `frame` lists all hypotheses, where that is needed."""
+    return _evidence(read_grid(path, columns.header_score, reading), by, source, frame, ignore)
 
 
 def parse_evidence(
@@ -80,15 +82,18 @@ def parse_evidence(
     by: str | None = None,
     source: str | None = None,
     frame: Sequence[str] | None = None,
+    ignore: Sequence[str] = (),
     reading: ReadOptions = AUTOMATIC,
 ) -> Evidence:
     """`read_evidence` for pasted text or an uploaded file. `name` stands for it in messages."""
-    return _evidence(parse_grid(data, name, columns.header_score, reading), by, source, frame)
+    return _evidence(parse_grid(data, name, columns.header_score, reading), by, source, frame, ignore)
 
 
-def _evidence(grid: Grid, by: str | None, source: str | None, stated: Sequence[str] | None) -> Evidence:
+def _evidence(
+    grid: Grid, by: str | None, source: str | None, stated: Sequence[str] | None, ignore: Sequence[str]
+) -> Evidence:
     notes = Notes()
-    grid = columns.tidied(grid, notes)
+    grid = columns.without(columns.tidied(grid, notes), ignore)
     roles = columns.sort_columns(grid, by, source)
     listed = layouts.list_sources(grid, roles, notes)
     if not listed:
@@ -98,12 +103,12 @@ def _evidence(grid: Grid, by: str | None, source: str | None, stated: Sequence[s
     items: dict[str, dict[str, Source]] = {}
     for entry in listed:
         sources = items.setdefault(entry.item, {})
-        if fold(entry.name) in sources:
+        if (key := fold(entry.name)) in sources:
             raise PlausiblyError(
                 f"{entry.place}: the source {quoted(entry.name)} is there twice, and would count twice. "
                 "Give each source its own name, or use --by COLUMN if they belong to different items."
             )
-        sources[fold(entry.name)] = reader.source(entry)
+        sources[key] = reader.source(entry)
     heading = grid.header[roles.named["item"]] if by else None
     return Evidence(frame, {item: list(sources.values()) for item, sources in items.items()}, heading, notes)
 
@@ -124,14 +129,38 @@ class _Reader:
 
     def __init__(self, grid: Grid, frame: Frame, masks: dict[str, int], per_cent: bool, notes: Notes) -> None:
         self.grid, self.frame, self.masks, self.per_cent, self.notes = grid, frame, masks, per_cent, notes
-        self.says_per_cent = cache(sets.says_per_cent)
+        self.whole = frame.mask(...)
+        self.says_per_cent, self.spelt = cache(sets.says_per_cent), cache(sets.take_apart)
+        # A long table repeats its sets and most of its numbers, so each is worked out once.
+        self.known_sets: dict[tuple[str, ...], list[tuple[int, bool]]] = {}
+        self.known_masses: dict[tuple[str, bool], float | None] = {}
+        self.columns_per_cent = list(map(sets.says_per_cent, grid.header))
 
     def source(self, entry: Listed) -> Source:
-        given: dict[int, float | None] = {}
+        texts = tuple([row.cells[column] for (row, column), _ in entry.masses])
+        if texts not in self.known_sets:
+            self.known_sets[texts] = self._sets(entry)
+        given, known = {}, self.known_masses
+        for (mask, per_cent), (_, cell) in zip(self.known_sets[texts], entry.masses, strict=True):
+            row, column = cell
+            key = row.cells[column], per_cent or self.columns_per_cent[column]
+            if key not in known:
+                known[key] = self._number(cell, "mass", 1 + TOLERANCE, per_cent)
+            given[mask] = known[key]
+        trust = {role: self._number(cell, role, _LARGEST[role], False) for role, cell in entry.trust.items()}
+        return Source(entry.name, self._completed(entry, given), **trust)
+
+    def _sets(self, entry: Listed) -> list[tuple[int, bool]]:
+        """Each set's mask, and whether its mass is a percentage."""
+        if len({self.spelt(name.text).owner for name, _ in entry.masses} - {None}) > 1:
+            raise PlausiblyError(
+                f"{entry.place}: {listing(name.text for name, _ in entry.masses)} belong to different sources. "
+                "Give each source a row of its own, under a header such as: source, A, B, Θ"
+            )
         spellings: dict[int, str] = {}
         for name, cell in entry.masses:
             mask = self.masks[name.text]
-            if mask in given:
+            if mask in spellings:
                 same = spellings[mask] == name.text
                 raise PlausiblyError(
                     f"{self.grid.where(*cell)}: {quoted(entry.name)} has two masses for {self.frame.name(mask)}. "
@@ -143,29 +172,27 @@ class _Reader:
                     )
                 )
             spellings[mask] = name.text
-            given[mask] = self._number(cell, "mass", 1 + TOLERANCE, self.per_cent or self.says_per_cent(name.text))
-        trust = {role: self._number(cell, role, _LARGEST[role], False) for role, cell in entry.trust.items()}
-        return Source(entry.name, self._completed(entry, given), **trust)
+        return [(mask, self.per_cent or self.says_per_cent(text)) for mask, text in spellings.items()]
 
     def _number(self, cell: Cell, role: str, largest: float, per_cent: bool) -> float | None:
         value = cell.number(self.grid)
         if value is None:
             return None
-        if (per_cent or self.says_per_cent(self.grid.header[cell.column])) and not is_percentage(cell.text):
+        if (per_cent or self.columns_per_cent[cell.column]) and not is_percentage(cell.text):
             self.notes.add(wording.PER_CENT)
             value /= 100
         if not 0 <= value <= largest or value == inf:
-            raise PlausiblyError(f"{self.grid.where(*cell)}: {_demand(role)}, not {quoted(cell.text)}.")
+            cure = " To pass over a column, name it with --ignore." if role == "mass" and 100 < value < inf else ""
+            raise PlausiblyError(f"{self.grid.where(*cell)}: {_demand(role)}, not {quoted(cell.text)}.{cure}")
         return value
 
     def _completed(self, entry: Listed, given: dict[int, float | None]) -> dict[int, float]:
-        whole, name = self.frame.mask(...), f"{entry.item} {entry.name}".strip()
+        whole, name = self.whole, f"{entry.item} {entry.name}".strip()
         masses = {mask: value or 0.0 for mask, value in given.items()}
         masses.setdefault(whole, 0.0)
         total = fsum(masses.values())
         # A lone 0.9995 is not a rounded 1: to rescale it would invent certainty.
-        is_lone = sum(map(bool, masses.values())) == 1
-        if given.get(whole) is None and total < 1 and (total < 1 - TOLERANCE or is_lone):
+        if given.get(whole) is None and total < 1 and (total < 1 - TOLERANCE or total == max(masses.values())):
             self.notes.add(wording.REST_TO_FRAME, name)
             return masses | {whole: 1 - total}
         if abs(total - 1) > TOLERANCE:

@@ -8,15 +8,21 @@ from typing import NamedTuple
 
 from plausibly.errors import PlausiblyError
 from plausibly.fusion import sets, wording
-from plausibly.fusion.columns import Columns, is_blank, is_number, is_summary, role_of
+from plausibly.fusion.columns import (
+    TOLERANCE,
+    Columns,
+    every_row_is_whole,
+    is_blank,
+    is_number,
+    is_summary,
+    is_whole,
+    role_of,
+)
 from plausibly.fusion.wording import Notes
 from plausibly.spelling import fold, quoted
 from plausibly.tables.grid import Grid
 from plausibly.tables.layout import Row
 from plausibly.tables.numbers import is_percentage
-
-TOLERANCE = 0.001 + 1e-12
-"""How far from 1 a total of rounded masses may be."""
 
 _TRUST = ("weight", "reliability")
 _NUMBERED_SOURCE = re.compile(r"(m|source|sensor|expert|evidence|bba|bpa|传感器|证据|专家)[ _]?[0-9₀-₉]+(\([·•.*]?\))?")
@@ -34,7 +40,7 @@ class Cell(NamedTuple):
         return None if is_blank(self.text) else grid.number(self.row, self.column)
 
 
-@dataclass
+@dataclass(slots=True)
 class Listed:
     """A source as the table has it."""
 
@@ -63,6 +69,10 @@ def list_sources(grid: Grid, columns: Columns, notes: Notes) -> list[Listed]:
             texts.append(numbers.pop(0))
         if found := _name_columns(grid, columns):
             named["source"] = _take(texts, found)
+    if "source" in named and "set" not in named and numbers[-1] > named["source"]:
+        before = [column for column in numbers if column < named["source"] and _says_where(grid, column)]
+        texts += before
+        columns.numbers = [column for column in numbers if column not in before]
     if is_long:
         texts += [column for column in numbers if column not in mass_columns]
         sources = _long(grid, named, mass_columns[0], notes)
@@ -76,6 +86,19 @@ def _take(columns: list[int], candidates: list[int]) -> int:
     chosen = candidates[0]
     columns.remove(chosen)
     return chosen
+
+
+def _says_where(grid: Grid, column: int) -> bool:
+    """Whether numbers that stand before the source's name say when or where it spoke, and are not masses."""
+    heading = grid.header[column]
+    if _is_a_set(heading) or sets.says_per_cent(heading) or every_row_is_whole(grid, column):
+        return False
+    if all(0 <= _total(grid, [Cell(row, column)]) <= 1 for row in grid.rows):
+        raise PlausiblyError(
+            f"{grid.source}: {quoted(heading)} stands before the sources' names, and may not hold masses. "
+            f"If it does, head it {{{heading}}}. If not, name it with --by or --ignore."
+        )
+    return True
 
 
 def _name_columns(grid: Grid, columns: Columns) -> list[int]:
@@ -118,7 +141,7 @@ def _sets_run_down(grid: Grid, columns: Columns) -> bool:
     rows = [row for row in grid.rows if not is_summary(row.cells[first]) and role_of(row.cells[first]) not in _TRUST]
     across = [_total(grid, [Cell(row, column) for column in columns.numbers]) for row in rows]
     down = [_total(grid, [Cell(row, column) for row in rows]) for column in columns.numbers]
-    rows_whole, columns_whole = all(map(_is_whole, across)), all(map(_is_whole, down))
+    rows_whole, columns_whole = all(map(is_whole, across)), all(map(is_whole, down))
     if rows_whole and not columns_whole:
         return False
     if says_columns and not says_rows:
@@ -143,10 +166,6 @@ def _is_numbered_source(text: str) -> bool:
 
 def _total(grid: Grid, cells: list[Cell]) -> float:
     return sum(cell.number(grid) or 0 for cell in cells)
-
-
-def _is_whole(total: float) -> bool:
-    return abs(total - 1) <= TOLERANCE or abs(total / 100 - 1) <= TOLERANCE
 
 
 def _filled_down(grid: Grid, column: int | None) -> Iterator[str]:
@@ -226,11 +245,16 @@ def _check_unused(
                 f"--by {quoted(heading)}. To fuse all the rows together, name the sources' column with --source."
             )
         among_masses = not is_long and column > columns.numbers[0]
-        if among_masses and not all(_is_whole(_total(grid, [cell for _, cell in s.masses])) for s in sources):
+        is_time = role_of(heading) == "time"
+        if (
+            among_masses
+            and not is_time
+            and not all(is_whole(_total(grid, [cell for _, cell in s.masses])) for s in sources)
+        ):
             row = next(row for row in grid.rows if not is_blank(row.cells[column]))
             raise PlausiblyError(
                 f"{grid.where(row, column)}: {quoted(row.cells[column])} is not a number. "
-                "If the column holds no masses, head it 'note'."
+                f"If the column holds no masses, head it 'note' or add --ignore {quoted(heading)}."
             )
         notes.add(wording.COLUMNS_SKIPPED, heading or str(column + 1))
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plausibly.belief import Frame, Mass, combine, conflict
+from plausibly.belief.conjunction import HIGH_CONFLICT
 from plausibly.belief.display import reading_order
 from plausibly.belief.focal import members
 from plausibly.belief.rules import RULES
@@ -19,7 +20,6 @@ from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.fusion.evidence import Evidence, Source
 from plausibly.spelling import fold, listing, quoted
 
-HIGH_CONFLICT = 0.75
 MOST_EXPLAINED_ITEMS = 200
 MOST_SET_ROWS = 2**14
 MOST_LEFT_OUT = 100

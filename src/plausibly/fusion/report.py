@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from math import nan
 
 from plausibly.belief import Frame
+from plausibly.belief.conjunction import HIGH_CONFLICT
 from plausibly.belief.rules import RULES
 from plausibly.document import Block, Document, Heading, Inline, Notice, Paragraph, Strong, Table, fixed
 from plausibly.errors import Contradiction
 from plausibly.fusion import wording, working
-from plausibly.fusion.outcomes import HIGH_CONFLICT, MOST_LEFT_OUT, Fusion, Item, Outcome, by_set
+from plausibly.fusion.outcomes import MOST_LEFT_OUT, Fusion, Item, Outcome, by_set
 from plausibly.spelling import listing
 
 _MOST_ITEMS = 10

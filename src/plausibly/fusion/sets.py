@@ -13,18 +13,21 @@ from plausibly.spelling import Names, did_you_mean, fold, listing, quoted
 _PUNCTUATION = str.maketrans("｛｝（）［］，、；｜＊％⋃∨", "{}()[],,;|*%∪∪")
 _LATEX = {r"\cup": "∪", r"\Theta": "Θ", r"\theta": "θ", r"\Omega": "Ω", r"\emptyset": "∅", r"\{": "{", r"\}": "}"}
 _PER_CENT = re.compile(r"(?<=[^0-9 ]) ?(?:[(\[]%[)\]]|/ ?%)$")
-_MASS_OF = re.compile(r"(?:m|mass|bba|bpa)_?[0-9₀-₉i]* ?(?:\((.*)\)|\[(.*)\]|(\{.*\}))", re.IGNORECASE)
+_MASS_OF = re.compile(r"(?:m|mass|bba|bpa)_?(?:([0-9₀-₉]+)|i)? ?(?:\((.*)\)|\[(.*)\]|(\{.*\}))", re.IGNORECASE)
+_MASS_PREFIX = re.compile(r"^m_(?=[^\W\d])")
+_NOT_A_MASS = re.compile(r"(?:bel|pls?|belief|plausibility) ?\(.*\)", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;|∪]")
 # These join labels only if every part is a label by itself: "rock or soil", but not "wear/tear".
-_WEAK_SEPARATOR = re.compile(r" (?:or|u) |[+/或]", re.IGNORECASE)
+_WEAK_SEPARATORS = [re.compile(signs, re.IGNORECASE) for signs in (r"[ _](?:or|u)[ _]|[+/或]", "_")]
 _SHORT_LABEL = re.compile(r"[^\W\d_]_?[0-9₀-₉]*")
 _NEGATION = re.compile(r"(?:[¬~!非]|not |non-) ?(.+)", re.IGNORECASE)
 
-_FRAME_SIGNS = {"θ", "ω", "*", "u", "theta", "omega", "全集", "识别框架", "辨识框架"}
+_FRAME_SIGNS = {"θ", "ɵ", "ω", "*", "u", "theta", "omega", "全集", "识别框架", "辨识框架"}
 _FRAME_WORDS = {"frame", "uncertain", "uncertainty", "ignorance", "unassigned", "不确定", "不确定性", "不确定度"}
+_FRAME_WORDS |= {"don't know", "don’t know", "dont know", "do not know", "either", "不知道"}
 _EMPTY_SIGNS = {"", "∅", "ø", "φ", "空集"}
 _PLAIN_SIGNS = {"θ", "ω", "*", "∅", ""}
-_TWO_WAY_WORDS = {"unknown", "未知"}
+_TWO_WAY_WORDS = {"unknown", "all", "any", "未知"}
 _LONGEST = 100_000
 
 NAME_THE_FRAME = "Name every hypothesis with --frame, as in --frame A,B,C."
@@ -37,6 +40,8 @@ class Spelling:
     parts: tuple[str, ...]
     marked: bool
     braced: bool = False
+    owner: str | None = None
+    """The 2 of m2(A)."""
 
 
 def says_per_cent(text: str) -> bool:
@@ -58,12 +63,13 @@ def take_apart(text: str) -> Spelling:
             text = text.replace(command, sign)
     text = _PER_CENT.sub("", text)
     if wrapped := _MASS_OF.fullmatch(text):
-        text = "".join(filter(None, wrapped.groups())).strip()
+        text = "".join(filter(None, wrapped.groups()[1:])).strip()
+    text = _MASS_PREFIX.sub("", text)
     parts = [text] if _is_bracketed(text) else _SEPARATOR.split(text)
     braced = any(_is_bracketed(part.strip()) for part in parts)
     labels = [label.strip().strip("'\"") for part in parts for label in _SEPARATOR.split(_unbracketed(part.strip()))]
     marked = bool(wrapped) or braced or "∪" in text or fold(text) in _FRAME_SIGNS - {"u"}
-    return Spelling(tuple(labels), marked, braced)
+    return Spelling(tuple(labels), marked, braced, wrapped[1] if wrapped else None)
 
 
 def _is_bracketed(text: str) -> bool:
@@ -81,6 +87,8 @@ def read_sets(places: Mapping[str, str], stated: Sequence[str] | None, notes: No
     for text, spelling in spelt.items():
         _check(text, spelling, places[text], stated)
     labels = list(stated) if stated else _labels(spelt, places)
+    if stated and len(labels) < 2:
+        raise PlausiblyError(f"A frame needs at least two hypotheses, not only {quoted(labels[0])}. {NAME_THE_FRAME}")
     if len(labels) < 2:
         found = f"only {quoted(labels[0])}" if labels else "no hypothesis"
         raise PlausiblyError(f"{next(iter(places.values()))}: the table names {found}. {NAME_THE_FRAME}")
@@ -112,6 +120,8 @@ def _check(text: str, spelling: Spelling, place: str, stated: Sequence[str] | No
         or (len(parts) > 1 and not all(parts))
     ):
         raise PlausiblyError(f"{place}: {quoted(text)} is not a set. Write one as A, {{A, B}} or A|B.")
+    if _NOT_A_MASS.fullmatch(text):
+        raise PlausiblyError(f"{place}: {quoted(text)} is not a mass. Give masses alone, as m(A) or A.")
     if any(sign in text for sign in "∩∧"):
         raise PlausiblyError(f"{place}: {quoted(text)} is an intersection, but hypotheses must exclude each other.")
     if not stated and not spelling.braced and len(parts) == 1 and fold(parts[0]) in _TWO_WAY_WORDS:
@@ -167,7 +177,8 @@ def _negated(word: str, names: Names) -> str | None:
 
 
 def _joined(word: str, names: Names) -> list[str] | None:
-    return _several(_WEAK_SEPARATOR.split(word), names) or _run_together(word, names)
+    splits = (_several(separator.split(word), names) for separator in _WEAK_SEPARATORS)
+    return next(filter(None, splits), None) or _run_together(word, names)
 
 
 def _run_together(word: str, names: Names) -> list[str] | None:

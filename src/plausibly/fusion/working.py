@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
-from operator import and_, or_
 
 from plausibly.belief import Frame, Mass, combine, conflict, credibility
 from plausibly.belief.display import reading_order
@@ -23,14 +22,13 @@ from plausibly.document import (
     significant,
 )
 from plausibly.errors import Contradiction, PlausiblyError
+from plausibly.explain.products import Products
 from plausibly.fusion import wording
 from plausibly.fusion.outcomes import Item, discounted, weights_of
-from plausibly.spelling import display_width
 
 _MOST_STEPS = 12
 _MOST_ROWS = 200
 _MOST_COLUMNS = 12
-_WIDEST = 102
 
 Named = list[tuple[str, Mass]]
 
@@ -99,7 +97,7 @@ def _by_mask(frame: Frame, values: Mapping[frozenset[Label], float]) -> dict[int
     return {frame.mask(subset): value for subset, value in values.items()}
 
 
-def _steps(work: _Work, join: Callable[[int, int], int], rule: str, normalise: bool = False) -> list[Block]:
+def _steps(work: _Work, sign: str, rule: str, normalise: bool = False) -> list[Block]:
     """Bring in one source at a time, with the table of products for each."""
     frame, lang = work.frame, work.lang
     (name, so_far), *others = work.sources
@@ -109,13 +107,15 @@ def _steps(work: _Work, join: Callable[[int, int], int], rule: str, normalise: b
         blocks.append(Heading(wording.STEP(lang, first=name, second=other), 2))
         product = combine([so_far, mass], rule)
         left, right = _by_mask(frame, so_far.focal()), _by_mask(frame, mass.focal())
+        products = Products(left, right, lambda mask: math("{}", frame.name(mask)), sign)
         conflicts.append(product[()])
         scaled = product.normalised("mark") if normalise else product
-        if len(left) * len(right) > _MOST_ROWS:
+        if products.too_many:
             blocks.append(Paragraph(wording.TOO_LARGE(lang)))
         else:
-            blocks.append(_crossed(frame, left, right, join, [name, other, wording.PRODUCT.text(lang)]))
-            blocks += _sums(frame, left, right, join, product, scaled if normalise else None)
+            blocks.append(products.table([name, other, wording.PRODUCT(lang)]))
+            result = {} if scaled.contradicted else _by_mask(frame, scaled.focal())
+            blocks += products.sums(math("m"), result, product[()] if normalise else None)
         if scaled.contradicted:
             return [*blocks, Paragraph(wording.NOTHING_SURVIVES(lang))]
         so_far, name = scaled, f"{name} ⊕ {other}" if count < 4 else f"{work.sources[0][0]} ⊕ … ⊕ {other}"
@@ -128,52 +128,11 @@ def _steps(work: _Work, join: Callable[[int, int], int], rule: str, normalise: b
     return blocks
 
 
-def _crossed(
-    frame: Frame, left: dict[int, float], right: dict[int, float], join: Callable[[int, int], int], names: list[str]
-) -> Table:
-    """The table of products; or a list of them, headed by `names`, where the table would be too wide."""
-
-    def cell(mask: int, value: float) -> str:
-        return f"{frame.name(mask)} {significant(value)}"
-
-    header = ["", *(cell(*pair) for pair in right.items())]
-    rows = [[cell(a, x), *(cell(join(a, b), x * y) for b, y in right.items())] for a, x in left.items()]
-    if sum(max(map(display_width, column)) + 2 for column in zip(header, *rows, strict=True)) <= _WIDEST:
-        return Table(header, rows, "l" * len(header))
-    return Table(names, [[row[0], *pair] for row in rows for pair in zip(header[1:], row[1:], strict=True)], "lll")
-
-
-def _sums(
-    frame: Frame,
-    left: dict[int, float],
-    right: dict[int, float],
-    join: Callable[[int, int], int],
-    product: Mass,
-    scaled: Mass | None,
-) -> list[Block]:
-    blocks: list[Block] = []
-    terms: dict[int, list[float]] = {0: []} if scaled else {}
-    for a, x in left.items():
-        for b, y in right.items():
-            terms.setdefault(join(a, b), []).append(x * y)
-    for mask in sorted(terms, key=reading_order):
-        labels, total = frame.subset(mask), joined("+", terms[mask] or [0])
-        value = math("{}", product[labels])
-        if scaled is None:
-            blocks.append(Equation(_mass_of(frame, mask), total, value))
-        elif mask:
-            share = fraction(total, math("1 − {}", product[()]))
-            blocks.append(Equation(_mass_of(frame, mask), share, math("{}", scaled[labels])))
-        else:
-            blocks.append(Equation(math("K"), total, value))
-    return blocks
-
-
 def _mass_of(frame: Frame, mask: int) -> Math:
     return math("m({})", frame.name(mask))
 
 
-_conjunctive = partial(_steps, join=and_, rule="conjunctive")
+_conjunctive = partial(_steps, sign="∩", rule="conjunctive")
 _dempster = partial(_conjunctive, normalise=True)
 
 
@@ -218,7 +177,7 @@ def _evidential_reasoning(work: _Work) -> list[Block]:
 _WORKINGS: dict[str, Callable[[_Work], list[Block]]] = {
     "dempster": _dempster,
     "conjunctive": _conjunctive,
-    "disjunctive": partial(_steps, join=or_, rule="disjunctive"),
+    "disjunctive": partial(_steps, sign="∪", rule="disjunctive"),
     **dict.fromkeys(["yager", "dubois_prade", "pcr5", "pcr6"], _redistribution),
     "average": partial(_averaging, then_combine=False),
     "murphy": partial(_averaging, then_combine=True),

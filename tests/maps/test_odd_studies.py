@@ -1,5 +1,6 @@
 """Tiny, lopsided and patchy studies give a sound map or a clear refusal."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ import rasterio
 
 import plausibly
 from plausibly import PlausiblyError
+from plausibly.document import render
 from plausibly.maps import Settings, Study, make_map, score_rasters
 from plausibly.maps.kinds import KINDS, read_request
-from plausibly.maps.report import cautions, summary
+from plausibly.maps.report import cautions, report, summary
 
 
 def odd_study(ground, seed):
@@ -43,6 +45,8 @@ def test_a_sound_map_or_a_refusal(ground, seed):
         return
     study.draw({name: Path(f"{name}.tif") for name in study.product.maps})
     assert "nan" not in " ".join([*summary(study), *cautions(study)]) and np.isfinite(study.total.z)
+    page = re.sub('base64,[^"]*', "", render(report(study), "html"))
+    assert not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", page)
     maps = np.array([ground.read(f"{name}.tif") for name in study.product.maps], float)
     assert np.isfinite(maps).sum() == len(maps) * study.survey.cells and np.nanmin(maps) >= 0
     score_rasters(plausibly.parse(study.product.rules([], 1)), [a.partition(":")[0] for a in layers], "again.tif")

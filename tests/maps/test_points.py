@@ -128,3 +128,19 @@ def test_labels(ground):
     for options, message in (({}, "--positive"), ({"positive": ["mien"]}, "No point has the label 'mien'")):
         with pytest.raises(PlausiblyError, match=message):
             sites("s.csv", label="status", **options)
+
+
+@pytest.mark.parametrize("header", ["Easting (m),Northing (m)", "X_COORD,Y_COORD", "X坐标（米）,Y坐标（米）"])
+def test_coordinates_under_their_usual_headers(header):
+    Path("p.csv").write_text(f"Survey,2020\n{header}\n507500,6996500\n", encoding="utf-8")
+    study = Study(["east.tif"], "p.csv")
+    assert (study.sites.rows.tolist(), study.sites.columns.tolist()) == ([3], [7])
+
+
+@pytest.mark.parametrize(
+    ("row", "remedy"), [("-27.15,141.05", "x and y are swapped"), ("507500,6996500", "say --points-crs EPSG:32754")]
+)
+def test_points_that_claim_to_be_in_degrees_get_the_right_remedy(row, remedy):
+    Path("p.csv").write_text(f"x,y\n{row}\n")
+    with pytest.raises(PlausiblyError, match=remedy):
+        Study(["east.tif"], PointsFile("p.csv", crs="EPSG:4326"))

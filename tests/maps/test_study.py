@@ -112,7 +112,7 @@ def test_a_gap_is_unknown_and_no_class(ground, halves, classical):
 
 def test_an_undeclared_gap_is_asked_about(ground, halves):
     ground.raster("north.tif", np.where(COLUMNS >= 50, -99, ROWS).astype(np.float32))
-    with pytest.raises(PlausiblyError, match="add --nodata -99"):
+    with pytest.raises(PlausiblyError, match="add --nodata north=-99"):
         Study(["north.tif"], "sites.csv")
     assert Study(["north.tif"], "sites.csv", Settings(nodata=[-99])).survey.area == 3000
     assert Study(["north.tif:binned"], "sites.csv", Settings(nodata=[math.nan])).survey.area == 3600
@@ -295,3 +295,30 @@ def test_a_failure_leaves_an_earlier_study_as_it_was(ground, halves, monkeypatch
     with pytest.raises(ZeroDivisionError):
         make_map(["west.tif"], "sites.csv", "out")
     assert [(path.name, path.read_text()) for path in Path("out").iterdir()] == [("model.rules", "edited")]
+
+
+def test_a_system_of_heights_is_no_difference(ground, halves):
+    ground.raster("height.tif", ROWS / 7, crs="EPSG:32754+5773")
+    assert Study(["height.tif", "west.tif"], "sites.csv").survey.area == 3600
+
+
+def test_a_local_system_cannot_be_aligned_to_another(ground, halves):
+    ground.raster("mine.tif", ROWS / 7, crs='LOCAL_CS["mine",UNIT["metre",1]]')
+    with pytest.raises(PlausiblyError, match="no known place on the Earth"):
+        Study(["west.tif", "mine.tif"], "sites.csv", Settings(align="west.tif"))
+
+
+def test_a_band_is_named_where_its_kind_is_asked(ground, halves):
+    ground.raster("both.tif", np.array([ROWS / 7, COLUMNS // 10]))
+    with pytest.raises(PlausiblyError, match=r"band 'both_2' of both\.tif looks like class codes.*share its kind"):
+        Study(["both.tif"], "sites.csv")
+
+
+def test_an_interrupted_study_leaves_no_folder(halves):
+    def interrupt(fraction, note):
+        if note == "writing the report":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        make_map(["west.tif"], "sites.csv", "new/deep", progress=interrupt)
+    assert not Path("new").exists()

@@ -20,7 +20,10 @@ def stack_options(command: Command) -> Command:
     for option in (
         click.option("--crs", metavar="CRS", help="The coordinate system of rasters that carry none."),
         click.option(
-            "--nodata", type=float, multiple=True, help="A value that marks gaps in any raster. May be repeated."
+            "--nodata",
+            metavar="[NAME=]VALUE",
+            multiple=True,
+            help="A value that marks gaps in every raster, or in one: rock=255. May be repeated.",
         ),
         click.option("--align", metavar="GRID", help="Resample every raster to this raster's grid."),
         click.option(

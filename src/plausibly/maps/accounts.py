@@ -1,6 +1,7 @@
 """What became of every point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from plausibly.arrays import Index, Mask
 from plausibly.errors import PlausiblyError
 from plausibly.maps.grid import Grid, crs_name
+from plausibly.maps.layers import shell_word
 from plausibly.maps.points import Points, PointsFile
 
 #: A point has the first of these that fits it. Those of the last two are the sites.
@@ -57,6 +59,21 @@ def account(points: Points, rows: Index, columns: Index, mapped: Mask) -> Accoun
     return Accounts(points, rows, columns, np.select(tests, list(range(len(tests))), len(tests)))
 
 
+def _remedy(points: Points, grid: Grid) -> str:
+    """Try the common mistakes, and name the one that would bring the points onto the grid."""
+
+    def lands(**changes: Any) -> bool:
+        moved = replace(points, **changes).moved(grid.crs)
+        return bool((grid.cells(moved.x, moved.y)[0] >= 0).any())
+
+    if lands(x=points.y, y=points.x):
+        return "It seems that x and y are swapped: x is the easting or the longitude."
+    if points.crs and lands(crs=None):
+        return f"They seem to be in the rasters' system. If so, say --points-crs {shell_word(crs_name(grid.crs))}."
+    example = "" if points.crs and points.crs.is_geographic else ", as in --points-crs EPSG:4326 for degrees"
+    return f"If the points are in another system, name it{example or ' with --points-crs'}."
+
+
 def require_sites(accounts: Accounts, file: PointsFile, grid: Grid) -> None:
     if accounts.is_site.any():
         return
@@ -68,8 +85,5 @@ def require_sites(accounts: Accounts, file: PointsFile, grid: Grid) -> None:
             f" They have x from {x.min():.9g} to {x.max():.9g} and y from {y.min():.9g} to {y.max():.9g}, {system}. "
             f"The rasters have {grid.extent_text()}, in {crs_name(grid.crs)}. "
         )
-        if (grid.cells(y, x)[0] >= 0).any():
-            message += "It seems that x and y are swapped: x is the easting or the longitude."
-        else:
-            message += "If the points are in another system, name it, as in --points-crs EPSG:4326 for degrees."
+        message += _remedy(points, grid)
     raise PlausiblyError(message)

@@ -13,6 +13,7 @@ from plausibly.engine.plan import Plan
 from plausibly.errors import PlausiblyError
 from plausibly.language import read_number
 from plausibly.maps.classes import Classifier, nearest, successor
+from plausibly.maps.gaps import refuse_undeclared, suspects
 from plausibly.maps.layers import Cells, Layer
 from plausibly.maps.stack import Stack
 from plausibly.model import Interval, Membership, Ramp, value_text
@@ -35,7 +36,9 @@ class Evidence:
         self._classifier = None
         #: The encoded answer of each class, and last that of a gap.
         self.class_answers: Array | None = None
-        if (landmarks := self._landmarks(plan)) is None:
+        landmarks = self._landmarks(plan)
+        self._named = landmarks or []
+        if landmarks is None:
             return
         points = nearest(landmarks, layer.dtype)
         edges = np.unique(np.r_[points, successor(points)])
@@ -83,6 +86,14 @@ class Evidence:
             answers = np.where(gaps, np.nan, answers)
             masks = [mask if mask is None else _if_any(mask & ~gaps) for mask in masks]
         return Reading(answers, masks[0], masks[1])
+
+    def refuse_undeclared_gaps(self, ends: NDArray[Any]) -> None:
+        """A likely mark among the layer's `extremes` must not pass as evidence, unless the base names that number."""
+        found = self.slot.input
+        for mark in suspects(self.layer, ends):
+            _, *set_aside = found.encode_column(np.array([mark]), self.slot.form)
+            if mark not in self._named and not any(mask is not None and mask.any() for mask in set_aside):
+                refuse_undeclared(self.layer, [mark], measured=isinstance(found, Measurement))
 
     def answers(self, read: NDArray[Any]) -> Array:
         """The encoded answers for some of a reading's cells."""

@@ -1,18 +1,15 @@
-"""The maps and charts of a study's report."""
+"""The maps and charts of a study's report. Sizes are in pixels."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from matplotlib.colors import LogNorm, Normalize
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
-from matplotlib.transforms import Affine2D
 
 from plausibly.arrays import Array
-from plausibly.charts import BLUE, GREY, ORANGE, Canvas, chart, label
 from plausibly.document import Figure, Inline
+from plausibly.drawing import svg
 from plausibly.maps.fitting import LayerModel
+from plausibly.maps.plot import Plot, image, labelled, round_step, span, ticks
 from plausibly.maps.study import Study
 from plausibly.maps.validation import Curve
 from plausibly.model import number_text
@@ -21,9 +18,7 @@ _PIXELS = 600
 _MOST_MARKED_SITES = 2000
 #: A chart of more classes than this shows those with the most area and sites.
 MOST_BARS = 24
-#: The width of a digit in a label, in inches.
-_LETTER = 0.08
-_PLAIN = FuncFormatter(lambda number, _: f"{number:,.9g}".replace("-", "−"))
+_BLUE, _ORANGE, _GREY = svg.VALUE, svg.AGAINST, svg.MUTED
 
 
 def map_figure(study: Study, values: Array, caption: Inline, with_sites: bool) -> Figure:
@@ -32,111 +27,100 @@ def map_figure(study: Study, values: Array, caption: Inline, with_sites: bool) -
     stride = study.survey.stride
     stride *= math.ceil((max(np.ptp(sample.rows), np.ptp(sample.columns)) // stride + 1) / _PIXELS)
     rows, columns = sample.rows // stride, sample.columns // stride
-    image = np.full((np.ptp(rows) + 1, np.ptp(columns) + 1), np.nan, np.float32)
-    image[rows - rows.min(), columns - columns.min()] = values
+    shares, marks = _colour_scale(values.astype(np.float64), study.product.predicts_sites)
+    pixels = np.full((np.ptp(rows) + 1, np.ptp(columns) + 1), np.nan)
+    pixels[rows - rows.min(), columns - columns.min()] = shares
     top, left = rows.min() * stride, columns.min() * stride
-    bottom, right = top + image.shape[0] * stride, left + image.shape[1] * stride
+    bottom, right = top + pixels.shape[0] * stride, left + pixels.shape[1] * stride
     x, y = grid.coordinates(np.array([top, top, bottom, bottom]), np.array([left, right, left, right]))
     # A degree of longitude is shorter than one of latitude.
-    aspect = study.areas.sides[0] / grid.cell_size[1] / (study.areas.sides[1] / grid.cell_size[0])
-    shape = min(max(aspect * np.ptp(y) / np.ptp(x), 0.3), 2.0)
-    width = min(6.2, 5.6 / shape) if with_sites else min(4.4, 4.0 / shape)
-    height = width * shape
+    km_up, km_across = (side / size for side, size in zip(study.areas.sides, reversed(grid.cell_size), strict=True))
+    scale = (600 if with_sites else 420) / max(km_across * np.ptp(x), km_up * np.ptp(y))
+    width, height = max(scale * km_across * np.ptp(x), 20), max(scale * km_up * np.ptp(y), 20)
+    plot = Plot(90, 12, width, height, (x.min(), x.max()), (y.min(), y.max()))
+    across, up = ticks(plot.x, 2 + int(width // 130)), ticks(plot.y, 1 + int(height // 70))
+    parts = [image(pixels, *plot.place(x, y)), plot.axes(across, up)]
+    if with_sites:
+        every = slice(None, None, math.ceil(len(study.sites) / _MOST_MARKED_SITES))
+        places = grid.coordinates(study.sites.rows[every] + 0.5, study.sites.columns[every] + 0.5)
+        parts += [plot.dots(*places, "black", 5.5), plot.dots(*places, "white", 3.5)]
+    bar = Plot(plot.left + width + 24, plot.top, 14, max(0.8 * height, 150), (0, 1), (0, 1))
+    parts.append(image(np.linspace(1, 0, 256)[:, None], *bar.place([0, 1, 0], [1, 1, 0])))
+    for share, label in marks:
+        edge, level = map(float, bar.place(1, share))
+        parts += [svg.stroke(f"M{edge:.1f},{level:.1f}h4", _GREY), svg.text(edge + 7, level + 4, label)]
+    foot = plot.top + height + 36
+    if study.areas.uniform:
+        whole = float(km_across * np.ptp(x))
+        kilometres = round_step(whole / 8)
+        length = width * kilometres / whole
+        parts.append(svg.box(plot.left, foot - 6, length, 4, svg.INK))
+        parts.append(svg.text(plot.left + length + 6, foot, f"{kilometres:,g} km"))
+    return Figure(svg.picture(bar.left + 100, max(foot, bar.height + 20) + 8, "A map", *parts), caption)
+
+
+def _colour_scale(values: Array, may_be_logarithmic: bool) -> tuple[Array, list[tuple[float, str]]]:
+    """The values from 0 to 1, and the marks of the colour bar on that scale."""
     low, high = float(values.min()), float(values.max())
-    logarithmic = study.product.predicts_sites and 0 < 10 * low < high
-
-    def draw(canvas: Canvas) -> None:
-        axes = _axes(canvas, 1.0, 0.3, width, height)
-        placed = Affine2D(np.reshape(tuple(grid.transform), (3, 3))) + axes.transData
-        scale = LogNorm(low, high) if logarithmic else Normalize(low, high)
-        extent = (left, right, bottom, top)
-        drawn = axes.imshow(image, "viridis", scale, interpolation="none", extent=extent, transform=placed)
-        bar = canvas.colorbar(drawn, _axes(canvas, width + 1.2, 0.3 + height / 10, 0.15, height * 0.8), format=_PLAIN)
-        if logarithmic:
-            bar.locator, bar.minorlocator = LogLocator(subs=(1, 3) if high < 1000 * low else (1,)), NullLocator()
-            bar.formatter = _PLAIN
-        if with_sites:
-            every = slice(None, None, math.ceil(len(study.sites) / _MOST_MARKED_SITES))
-            places = grid.coordinates(study.sites.rows[every] + 0.5, study.sites.columns[every] + 0.5)
-            axes.plot(*places, "o", markersize=3.2, markerfacecolor="white", markeredgecolor="black", mew=0.5)
-        axes.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()), aspect=aspect)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(4 if axis is axes.yaxis or width > 4 else 2, steps=[1, 2, 5, 10]))
-            axis.set_major_formatter(_PLAIN)
-
-    return chart(draw, caption, (width + 2.2, height + 0.4))
+    if may_be_logarithmic and 0 < 10 * low < high:
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+        numbers = [n * 10.0**p for p in powers[:: -(-len(powers) // 8)] for n in ((1, 3) if len(powers) < 5 else (1,))]
+        marks = labelled(number for number in numbers if low <= number <= high)
+        whole = math.log(high / low)
+        return np.log(values / low) / whole, [(math.log(number / low) / whole, label) for number, label in marks]
+    low, high = (low, high) if high - low > 1e-6 * high else span(low)
+    return (values - low) / (high - low), [((n - low) / (high - low), label) for n, label in ticks((low, high), 6)]
 
 
 def curves_figure(fitted: Curve, held_out: Curve | None, caption: Inline) -> Figure:
-    def draw(canvas: Canvas) -> None:
-        axes = _axes(canvas, 0.75, 0.5, 4.0, 3.2)
-        axes.plot([0, 1], [0, 1], ":", color=GREY, label="Chance")
-        area = np.linspace(0, 1, 501)
-        for curve, colour, name in ((fitted, BLUE, "Sites that were fitted"), (held_out, ORANGE, "Held-out sites")):
-            if curve:
-                axes.plot(area, np.r_[0, np.interp(area[1:], *curve)], color=colour, label=name)
-        axes.set(xlabel="Share of the area, best first", ylabel="Share of the sites", xlim=(0, 1), ylim=(0, 1.01))
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(PercentFormatter(1))
-        axes.legend(loc="lower right")
-
-    return chart(draw, caption, (5.0, 3.8))
+    plot, area = Plot(64, 30, 400, 320, (0, 1), (0, 1)), np.linspace(0, 1, 501)
+    shares = [(step / 5, f"{step / 5:.0%}") for step in range(6)]
+    parts = [plot.axes(shares, shares, "Share of the area, best first", "Share of the sites")]
+    parts.append(plot.line([0, 1], [0, 1], _GREY, 1, dotted=True))
+    names = []
+    for curve, colour, name in ((fitted, _BLUE, "Sites that were fitted"), (held_out, _ORANGE, "Held-out sites")):
+        if curve:
+            parts.append(plot.line(area, np.r_[0, np.interp(area[1:], *curve)], colour))
+            names.append((name, colour))
+    return Figure(svg.picture(490, 394, "Success curves", *parts, plot.legend(*names, ("Chance", _GREY))), caption)
 
 
 def weights_figure(layer: LayerModel, shown: Sequence[int], names: Sequence[str], caption: Inline) -> Figure:
     """The counted weights of some classes with their deviations, beside those on the map."""
     assert layer.counted
     counted, variance = (numbers[shown] for numbers in layer.counted.present)
-    labels = [label(name) for name in names]
-    longest = _LETTER * max(map(len, labels))
-    slanted = longest * len(labels) > 6.0
-    below = 0.3 + 0.71 * longest * slanted
-    left = max(0.6, below - 0.3)
-
-    def draw(canvas: Canvas) -> None:
-        axes = _axes(canvas, left, below, 6.3, 1.9)
-        places = np.arange(len(shown))
-        axes.axhline(0, color=GREY, linewidth=0.8)
-        axes.vlines(places, counted - np.sqrt(variance), counted + np.sqrt(variance), color=GREY)
-        axes.plot(places, counted, "o", color=GREY, markersize=4, label="Counted W+")
-        line = "o" if layer.steps.kind == "categorical" else "o-"
-        axes.plot(places, layer.weights[shown], line, color=BLUE, markersize=4, label="On the map")
-        axes.set_xticks(places, labels, rotation=45 * slanted, ha="right" if slanted else "center")
-        axes.set(ylabel="Weight", xlim=(-0.5, len(shown) - 0.5))
-        axes.yaxis.set_major_locator(MaxNLocator(4))
-        _legend_above(axes)
-
-    return chart(draw, caption, (left + 6.5, below + 2.25))
+    used, bars = layer.weights[shown], np.c_[counted - np.sqrt(variance), counted + np.sqrt(variance)]
+    labels = [svg.fitted(name, 12, 190) for name in names]
+    longest = max(svg.text_width(label, 12) for label in labels)
+    slanted = (longest + 8) * len(labels) > 620
+    reach = 0.71 * longest * slanted
+    plot = Plot(max(60, reach), 30, 620, 190, (-0.5, len(shown) - 0.5), span(bars.ravel(), used, 0))
+    places = np.arange(len(shown))
+    parts = [
+        plot.axes(enumerate(labels), ticks(plot.y), y_title="Weight", slanted=slanted),
+        plot.line(plot.x, [0, 0], svg.LINE, 1),
+        *(plot.line([place, place], ends, _GREY, 1.5) for place, ends in enumerate(bars)),
+        plot.dots(places, counted, _GREY),
+        "" if layer.steps.kind == "categorical" else plot.line(places, used, _BLUE),
+        plot.dots(places, used, _BLUE),
+        plot.legend(("Counted W+", _GREY), ("On the map", _BLUE)),
+    ]
+    return Figure(svg.picture(plot.left + 630, 248 + reach, "The weight of each class", *parts), caption)
 
 
 def cuts_figure(layer: LayerModel, caption: Inline) -> Figure:
     """The weights of a cumulative layer at every cut."""
     curve, cuts = layer.curve, layer.steps.numbers
     assert curve and layer.cut is not None
-    chosen = cuts[layer.cut]
-
-    def draw(canvas: Canvas) -> None:
-        weights, peak = (_axes(canvas, left, 0.5, 3.3, 1.9) for left in (0.5, 4.4))
-        weights.plot(cuts, curve.present.value, color=BLUE, label="W+")
-        weights.plot(cuts, curve.absent.value, color=ORANGE, label="W−")
-        peak.plot(cuts, curve.studentised, color="black", label="Studentised contrast")
-        for axes in (weights, peak):
-            axes.axhline(0, color=GREY, linewidth=0.8)
-            axes.axvline(chosen, color=GREY, linestyle=":", label=f"Cut: {number_text(chosen)}" if axes is peak else "")
-            axes.set_xlabel(label(layer.steps.layer.name))
-            for axis in (axes.xaxis, axes.yaxis):
-                axis.set_major_locator(MaxNLocator(4))
-            _legend_above(axes)
-
-    return chart(draw, caption, (8.0, 2.75))
-
-
-def _axes(canvas: Canvas, left: float, bottom: float, width: float, height: float) -> Any:
-    """Axes at a place given in inches. Automatic layout would draw every chart twice."""
-    canvas.set_layout_engine(None)
-    across, up = canvas.get_size_inches()
-    return canvas.add_axes((left / across, bottom / up, width / across, height / up))
-
-
-def _legend_above(axes: Any) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+    chosen, parts = cuts[layer.cut], []
+    weights = {("W+", _BLUE): curve.present.value, ("W−", _ORANGE): curve.absent.value}
+    for left, lines in ((50, weights), (440, {("Studentised contrast", svg.INK): curve.studentised})):
+        plot = Plot(left, 30, 320, 190, span(cuts), span(*lines.values(), 0))
+        parts += [
+            plot.axes(ticks(plot.x), ticks(plot.y), layer.steps.layer.name),
+            plot.line(plot.x, [0, 0], svg.LINE, 1),
+            plot.line([chosen, chosen], plot.y, _GREY, 1.5, dotted=True),
+            *(plot.line(cuts, values, colour) for (_, colour), values in lines.items()),
+            plot.legend(*lines, (f"Cut: {number_text(chosen)}", _GREY)),
+        ]
+    return Figure(svg.picture(790, 264, "The weights at every cut", *parts), caption)

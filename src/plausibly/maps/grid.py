@@ -1,5 +1,6 @@
 """Where a raster's cells lie, and how two rasters differ in that."""
 
+import json
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -27,7 +28,7 @@ class Grid:
 
     @classmethod
     def of(cls, dataset: Any, default_crs: CRS | None = None) -> "Grid":
-        return cls(dataset.crs or default_crs, dataset.transform, dataset.height, dataset.width)
+        return cls(_horizontal(dataset.crs or default_crs), dataset.transform, dataset.height, dataset.width)
 
     @property
     def cell_size(self) -> tuple[float, float]:
@@ -101,6 +102,12 @@ class Grid:
             for row in range(0, self.height, height)
             for column in range(0, self.width, width)
         ]
+
+
+def _horizontal(crs: CRS | None) -> CRS | None:
+    """Without the system of heights that an elevation model often adds."""
+    parts = crs.to_dict(projjson=True).get("components") if crs else None
+    return CRS.from_user_input(json.dumps(parts[0])) if parts else crs
 
 
 def same_system(first: CRS | None, second: CRS | None) -> bool:

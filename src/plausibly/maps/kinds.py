@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -16,6 +15,7 @@ from plausibly.files import StrPath
 from plausibly.language import read_number
 from plausibly.learning.cuts import round_cuts, without_empty_ranges
 from plausibly.maps.classes import nearest, successor
+from plausibly.maps.gaps import refuse_undeclared, suspects
 from plausibly.maps.layers import Layer
 from plausibly.maps.survey import Survey, Tally
 from plausibly.model import number_text
@@ -29,7 +29,6 @@ MOST_CLASSES = 2000
 _FEW_VALUES = 30
 _CANDIDATE_CUTS = 200
 _CUT_FROM_CELLS = 50_000
-_GAP_MARKS = (-99, -999, -9999, -99999, -999999, -32767, -32768, -2147483647, -2147483648)
 
 
 class Request(NamedTuple):
@@ -80,18 +79,20 @@ class Steps:
 
 def divide(layer: Layer, request: Request, found: Survey, index: int, bins: int) -> Steps:
     """The steps of the layer that is at `index` in the survey."""
-    tally, extent = found.tallies[index], found.ranges[index]
-    if extent is None:
-        raise PlausiblyError(f"{layer.label} has no data in the study area. Leave it out.")
+    tally, extent = found.tallies[index], found.extremes[index]
+    if not len(extent):
+        raise PlausiblyError(f"{layer.title} has no data in the study area. Check where it lies, or leave it out.")
+    refuse_undeclared(layer, suspects(layer, extent), measured=False)
     kind = request.kind or _kind_of(layer, found, index)
+    refuse_undeclared(layer, suspects(layer, extent), measured=kind != "categorical")
     if kind == "categorical":
         if tally is None or len(tally.values) > (MOST_CLASSES if _whole(tally.values) else _FEW_VALUES):
             raise PlausiblyError(
-                f"{layer.label} has too many values for classes: the limit is {MOST_CLASSES:,} whole numbers, or "
-                f"{_FEW_VALUES} others. If it is a measurement, write {layer.label}:binned."
+                f"{layer.title} has too many values for classes: the limit is {MOST_CLASSES:,} whole numbers, or "
+                f"{_FEW_VALUES} others. If it is a measurement, write {layer.label}:binned.{_on_bands(layer)}"
             )
         return Steps(layer, kind, _as_written(tally.values), tally.values[1:])
-    low, high = _as_written(np.array(extent))
+    low, high = _as_written(extent[[0, -1]])
 
     def divides(cut: float) -> bool:
         return low <= cut < high if kind == "ascending" else low < cut <= high
@@ -107,6 +108,10 @@ def divide(layer: Layer, request: Request, found: Survey, index: int, bins: int)
     return Steps(
         layer, kind, cuts, np.where(read > cuts if kind == "ascending" else read >= cuts, points, successor(points))
     )
+
+
+def _on_bands(layer: Layer) -> str:
+    return " A file's bands share its kind, so save one of another kind alone." * (layer.title != layer.label)
 
 
 def _own_cuts(kind: Kind, tally: Tally | None, found: Survey, index: int, bins: int) -> list[float]:
@@ -157,16 +162,15 @@ def _kind_of(layer: Layer, found: Survey, index: int) -> Kind:
     if len(tally.values) <= _FEW_VALUES or _jumps_like_codes(tally.values, found, index):
         examples = listing(map(number_text, _as_written(tally.values)), 4)
         raise PlausiblyError(
-            f"{layer.label} looks like class codes ({examples}). Say its kind: {layer.label}:categorical for classes; "
-            "or :binned, :ascending or :descending for a measurement."
+            f"{layer.title} looks like class codes ({examples}). Say its kind: {layer.label}:categorical for classes; "
+            f"or :binned, :ascending or :descending for a measurement.{_on_bands(layer)}"
         )
     return "binned"
 
 
 def _jumps_like_codes(distinct: NDArray[Any], found: Survey, index: int) -> bool:
     """Codes come in flat patches, jump anywhere at their borders, and leave numbers out. Two signs suffice."""
-    values, gaps = found.sample.layers[index]
-    ranks = distinct.searchsorted(values if gaps is None else values[~gaps])
+    ranks = distinct.searchsorted(found.sample.layers[index].known)
     jumps = np.abs(np.diff(ranks))
     if not jumps.any():
         return False
@@ -174,18 +178,3 @@ def _jumps_like_codes(distinct: NDArray[Any], found: Survey, index: int) -> bool
     spacings: Array = np.diff(distinct.astype(np.float64))
     scattered = spacings.sum() > 4 * len(spacings) * spacings.min() and np.median(np.bincount(ranks)) >= 5
     return sum(map(bool, (flat, erratic, scattered))) >= 2
-
-
-def refuse_unmarked_gaps(layers: Sequence[Layer], found: Survey) -> None:
-    """A lowest value such as −9999, far from all others, is almost surely a gap that the file does not declare."""
-    for layer, extent, tally, (sampled, _) in zip(
-        layers, found.ranges, found.tallies, found.sample.layers, strict=True
-    ):
-        if extent is None or (mark := float(extent[0])) not in _GAP_MARKS:
-            continue
-        others = tally.values if tally else sampled
-        if not np.any((others > mark) & (others < mark / 2)):
-            raise PlausiblyError(
-                f"{layer.label} holds {mark:.0f}, which often marks a gap, but the file does not say so. "
-                f"If it is one, add --nodata {mark:.0f}. If it is a real value, add --nodata nan."
-            )

@@ -1,6 +1,7 @@
 """One band of one raster: its description, and reading it with its gaps."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,9 +24,10 @@ from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath
 from plausibly.maps.grid import Grid
 from plausibly.maps.vectors import existing
+from plausibly.spelling import quoted
 
-#: Programs mark gaps with the largest single-precision number, and often round the tag that says so.
-_HUGE = 3e38
+#: Programs mark gaps with huge numbers (Geosoft −1e32, Surfer 1.7e38), and often round or omit the tag that says so.
+_HUGE = 1e30
 
 
 class Cells(NamedTuple):
@@ -33,6 +35,10 @@ class Cells(NamedTuple):
 
     values: NDArray[Any]
     gaps: Mask | None
+
+    @property
+    def known(self) -> NDArray[Any]:
+        return self.values if self.gaps is None else self.values[~self.gaps]
 
 
 @dataclass(frozen=True)
@@ -47,15 +53,26 @@ class Layer:
     grid: Grid
     block: tuple[int, int]
     stored: str
+    #: The values that mark gaps. NaN is the user's word that no other value does.
     nodata: tuple[float, ...]
     #: Whether a mask or an alpha band in the file marks gaps.
     masked: bool
     scaling: tuple[float, float]
 
     @property
+    def title(self) -> str:
+        """As a message names it."""
+        return self.label if self.name == Path(self.path).stem else f"The band {quoted(self.name)} of {self.label}"
+
+    @property
     def dtype(self) -> np.dtype[Any]:
         """The type of the values that are read."""
         return np.dtype(self.stored if self.scaling == (1, 0) else np.float64)
+
+
+def shell_word(text: str) -> str:
+    """A name in a command that the user may paste. Double quotes are the only ones that every shell takes."""
+    return text if re.fullmatch(r"[\w.:=/+-]+", text) else '"{}"'.format(re.sub(r'["$`]', r"\\\g<0>", text))
 
 
 @contextmanager
@@ -80,7 +97,7 @@ def small_cache() -> Any:
     return rasterio.Env(GDAL_CACHEMAX=32 << 20)
 
 
-def layers_in(path: StrPath, nodata: tuple[float, ...] = (), crs: CRS | None = None) -> list[Layer]:
+def layers_in(path: StrPath, crs: CRS | None = None) -> list[Layer]:
     """The bands of a file. A lone band is named by the file's stem, and others by their descriptions."""
     file = existing(path)
     with reading(path), any_georeference(), rasterio.open(file) as dataset:
@@ -97,7 +114,7 @@ def layers_in(path: StrPath, nodata: tuple[float, ...] = (), crs: CRS | None = N
                 grid=Grid.of(dataset, crs),
                 block=dataset.block_shapes[i],
                 stored=dataset.dtypes[i],
-                nodata=tuple(v for v in (dataset.nodatavals[i], *nodata) if v is not None and not math.isnan(v)),
+                nodata=tuple(v for v in [dataset.nodatavals[i]] if v is not None and not math.isnan(v)),
                 masked=MaskFlags.per_dataset in dataset.mask_flag_enums[i],
                 scaling=(dataset.scales[i], dataset.offsets[i]),
             )

@@ -1,8 +1,8 @@
 """The files of a study. They appear together, or not at all."""
 
-import shlex
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,12 @@ from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath, atomic_output
 from plausibly.maps.accounts import FATES
 from plausibly.maps.geotiff import forget_old_views
+from plausibly.maps.layers import shell_word
 from plausibly.maps.points import PointsFile
 from plausibly.maps.products import class_names
 from plausibly.maps.report import report
 from plausibly.maps.study import Progress, Settings, Study, quietly
 from plausibly.maps.weights import Contrasts
-from plausibly.model import number_text
 from plausibly.tables.writing import write_rows
 
 _COUNTED = ("area_km2", "count", "w_plus", "s_w_plus", "w_minus", "s_w_minus", "contrast", "s_contrast")
@@ -64,7 +64,7 @@ def _write_findings(study: Study, files: dict[str, Path]) -> None:
 @contextmanager
 def _folder(path: Path) -> Iterator[None]:
     """Make a folder, and take it away again if nothing comes of it."""
-    is_new = not path.exists()
+    new = [folder for folder in (path, *path.parents) if not os.path.lexists(folder)]
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -72,8 +72,9 @@ def _folder(path: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        if is_new and not any(path.iterdir()):
-            path.rmdir()
+        for folder in new:
+            with suppress(OSError):  # It is not empty.
+                folder.rmdir()
 
 
 def _remarks(study: Study) -> list[str]:
@@ -82,12 +83,12 @@ def _remarks(study: Study) -> list[str]:
     command = ["plausibly", "score", "model.rules", *dict.fromkeys(Path(a.label).name for a in study.stack.layers)]
     for option, file in (("--mask", settings.mask), ("--align", settings.align)):
         command += [option, Path(file).name] if file else []
-    command += [word for mark in settings.nodata for word in ("--nodata", number_text(mark))]
+    command += [word for mark in settings.nodata for word in ("--nodata", str(mark))]
     command += ["--crs", settings.crs] if settings.crs else []
     return [
         f"{kind} from {study.training.site_count:,} sites in {significant(study.survey.area)} km².",
         f"The unit cell is {significant(study.unit_area)} km². To map these rules again, as they are or edited:",
-        f"  {shlex.join(command)} -o map.tif",
+        f"  {' '.join(map(shell_word, command))} -o map.tif",
     ]
 
 

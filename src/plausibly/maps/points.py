@@ -24,6 +24,9 @@ from plausibly.tables.layout import AUTOMATIC, ReadOptions, naming
 _COORDINATES = [
     ("x", "y"),
     ("point_x", "point_y"),
+    ("x_coord", "y_coord"),
+    ("xcoord", "ycoord"),
+    ("x坐标", "y坐标"),
     ("easting", "northing"),
     ("east", "north"),
     ("东坐标", "北坐标"),
@@ -109,8 +112,10 @@ def _from_table(file: PointsFile) -> _Found:
     from plausibly.tables.grid import read_grid
 
     pairs = [(file.x or x, file.y or y) for x, y in _COORDINATES]
-    grid = read_grid(file.path, naming(*(name for pair in pairs for name in pair)), file.reading)
-    found = ((grid.column(x), grid.column(y)) for x, y in pairs)
+    is_header = naming(*(name for pair in pairs for name in pair))
+    grid = read_grid(file.path, lambda cells: max(is_header(cells), is_header(_without_units(cells))), file.reading)
+    bare = replace(grid, header=_without_units(grid.header))
+    found = ((table.column(x), table.column(y)) for table in (grid, bare) for x, y in pairs)
     axes = next(((x, y) for x, y in found if x is not None and y is not None), None)
     if axes is None:
         raise PlausiblyError(
@@ -128,6 +133,10 @@ def _from_table(file: PointsFile) -> _Found:
         if i not in axes
     }
     return places, columns, None
+
+
+def _without_units(headers: Sequence[str]) -> list[str]:
+    return [re.sub(r"\s*[(\[（][^(\[（]*[)\]）]$", "", header) for header in headers]
 
 
 def _label_column(file: PointsFile, columns: Mapping[str, list[str]]) -> str | None:

@@ -9,13 +9,14 @@ from plausibly.document import Block, Code, Document, Heading, Inline, Notice, P
 from plausibly.maps import figures
 from plausibly.maps.accounts import FATES
 from plausibly.maps.fitting import LayerModel, fit, probability
+from plausibly.maps.gaps import question, suspects
 from plausibly.maps.grid import crs_name
 from plausibly.maps.products import class_names
 from plausibly.maps.study import Study
-from plausibly.maps.validation import SIGNIFICANCE, STRONG_CORRELATION
+from plausibly.maps.validation import SIGNIFICANCE, STRONG_CORRELATION, Curve
 
 _MOST_LISTED = 30
-#: A studentised contrast beyond this is unlikely to be chance.
+#: More standard deviations than this are unlikely to be chance.
 _TELLING = 1.96
 
 
@@ -45,8 +46,11 @@ def cautions(study: Study) -> Iterator[str]:
         )
     if study.hold_out is None:
         yield "Nothing could be held out: one colour of the checkerboard has no sites. Try a smaller --block."
-    for layer in study.product.model.layers:
+    elif study.hold_out.auc - _TELLING * study.hold_out.auc_deviation <= 0.5:
+        yield "The map finds held-out sites no better than chance might. It needs more sites or better layers."
+    for layer, ends in zip(study.product.model.layers, study.survey.extremes, strict=True):
         name, curve = layer.steps.layer.name, layer.curve
+        yield from (question(layer.steps.layer, mark) for mark in suspects(layer.steps.layer, ends))
         if not layer.counted:
             yield f"No site lies where {name} has data, so it gives no evidence."
         elif len(layer.weights) == 1:
@@ -86,20 +90,22 @@ def _validation(study: Study) -> Iterator[Block]:
     yield Paragraph(
         f"The ground was divided into a checkerboard of {study.block:g} km blocks. Each colour was mapped by a model "
         "whose cuts, weights and corrections came from the other alone. Quote the held-out figure: the fitted one "
-        "flatters the map. An AUC of 0.5 is chance. The last columns give the share of the sites that lie "
-        "in the best part of the area."
+        "flatters the map. An AUC of 0.5 is chance, and its deviation is too small where sites cluster. "
+        "The last columns give the share of the sites that lie in the best part of the area."
     )
     shares = (0.05, 0.1, 0.2, 0.5)
-    curves = [("Fitted", study.training.site_count, study.success)]
+
+    def row(name: str, sites: int, curve: Curve, auc: float, deviation: float) -> list[Inline]:
+        return [name, f"{sites:,}", f"{auc:.3f} ± {deviation:.3f}", *(f"{curve.found_in(s):.0%}" for s in shares)]
+
+    def own_row(name: str, sites: int, curve: Curve) -> list[Inline]:
+        return row(name, sites, curve, curve.auc, curve.auc_deviation(sites))
+
+    rows = [own_row("Fitted", study.training.site_count, study.success)]
     if held_out:
-        colours = zip(
-            ("Held out, black blocks", "Held out, white blocks"), held_out.sites, held_out.curves, strict=True
-        )
-        curves += [("Held out", sum(held_out.sites), held_out.curve), *colours]
-    yield Table(
-        ["", "Sites", "AUC", *(f"Best {share:.0%}" for share in shares)],
-        [[name, f"{n:,}", f"{c.auc:.3f}", *(f"{c.found_in(share):.0%}" for share in shares)] for name, n, c in curves],
-    )
+        rows.append(row("Held out", sum(held_out.sites), held_out.curve, held_out.auc, held_out.auc_deviation))
+        rows += map(own_row, ("Held out, black blocks", "Held out, white blocks"), held_out.sites, held_out.curves)
+    yield Table(["", "Sites", "AUC", *(f"Best {share:.0%}" for share in shares)], rows)
     yield figures.curves_figure(study.success, held_out.curve if held_out else None, "Success and hold-out curves.")
 
 
@@ -213,6 +219,8 @@ def _setting(study: Study) -> Iterator[Block]:
         ["Unit cell", f"{significant(study.unit_area, 4)} km²"],
         *([name, Path(file).name] for name, file in (("Mask", settings.mask), ("Aligned to", settings.align)) if file),
     ]
+    if settings.nodata:
+        rows.append(["Marks of gaps", ", ".join(map(str, settings.nodata))])
     if study.survey.stride > 1:
         uses = "the pictures, curves, correlations and the deviation of the prediction"
         rows.append(["Sample", f"{len(study.survey.sample):,} cells, spread evenly, give {uses}"])

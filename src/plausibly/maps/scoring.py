@@ -21,6 +21,7 @@ from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.files import StrPath, atomic_output
 from plausibly.maps.classes import distinct_combinations, in_cache
 from plausibly.maps.evidence import Evidence, match_layers
+from plausibly.maps.gaps import extremes
 from plausibly.maps.geotiff import Bands, forget_old_views, geotiff
 from plausibly.maps.odds_tables import OddsTables
 from plausibly.maps.stack import Patch, Stack, open_stack
@@ -56,8 +57,8 @@ class _Part(NamedTuple):
     bands: Bands
     scored: int
     failed: int
-    #: For each layer, the cells that have data.
-    known: list[int]
+    #: For each layer; none if it has no data.
+    extremes: list[NDArray[Any]]
     #: For the layers that have any, a value that the base does not name, and the cells with such values.
     unlisted: dict[int, tuple[Any, int]]
 
@@ -86,8 +87,8 @@ class _Scorer:
         if patch.blank is not None:
             np.copyto(bands, np.nan, where=patch.blank)
             failed &= ~patch.blank
-        known = [cells - _count(layer.gaps) for layer in patch.layers]
-        return _Part(patch.window, bands, cells - _count(patch.blank) - _count(failed), _count(failed), known, unlisted)
+        ends = [extremes(layer.known) for layer in patch.layers]
+        return _Part(patch.window, bands, cells - _count(patch.blank) - _count(failed), _count(failed), ends, unlisted)
 
     def _by_engine(self, patch: Patch, read: list[NDArray[Any]]) -> Bands:
         sizes = [len(layer.class_answers) for layer in self.evidence if layer.class_answers is not None]
@@ -180,7 +181,7 @@ def score_rasters(
     windows = stack.grid.windows(*shape)
     legend = "; ".join(f"{number} = {goal}" for number, goal in enumerate(["a tie", *base.goals]))
     parts: Any = stack.each(scorer, windows) if scheduler is None else _on_cluster(job, windows, scheduler)
-    scored, failed, known = 0, 0, np.zeros(len(stack.layers), np.int64)
+    scored, failed, ends = 0, 0, [np.empty(0, layer.dtype) for layer in stack.layers]
     unlisted: dict[int, tuple[Any, int]] = {}
     with (
         atomic_output(output, stack.files) as scratch,
@@ -189,18 +190,20 @@ def score_rasters(
     ):
         for done, part in enumerate(parts, 1):
             write(part.window, part.bands)
-            scored, failed, known = scored + part.scored, failed + part.failed, known + part.known
+            scored, failed = scored + part.scored, failed + part.failed
+            ends = list(map(extremes, ends, part.extremes))
             for index, (value, count) in part.unlisted.items():
                 first, before = unlisted.get(index, (value, 0))
                 unlisted[index] = first, before + count
             report(done / len(windows))
-        if not known.any():
-            raise PlausiblyError("No cell has data in any raster" + (" inside the mask." if stack.mask else "."))
+        stack.require_data(scored + failed)
+        for evidence, found in zip(scorer.evidence, ends, strict=True):
+            evidence.refuse_undeclared_gaps(found)
     forget_old_views(output)
-    for layer, cells in zip(stack.layers, known, strict=True):
-        if not cells:
+    for layer, found in zip(stack.layers, ends, strict=True):
+        if not len(found):
             notes.append(f"{layer.label} has no data on the map, so {quoted(layer.name)} is unknown everywhere.")
-    notes += [scorer.evidence[index].slot.input.unlisted_note(*found) for index, found in unlisted.items()]
+    notes += [scorer.evidence[index].slot.input.unlisted_note(*seen) for index, seen in unlisted.items()]
     notes += [f"{failed:,} cell{'s' * (failed != 1)} could not be scored, and became nodata."] * bool(failed)
     notes += [f"In the band best, {legend}."] * best
     return Scored(scorer.bands, scored, notes)

@@ -19,8 +19,9 @@ from plausibly.arrays import Mask
 from plausibly.engine.batch import cores
 from plausibly.errors import PlausiblyError
 from plausibly.files import StrPath
-from plausibly.maps.grid import Grid, read_crs
-from plausibly.maps.layers import Cells, Layer, LayerReader, any_georeference, layers_in, small_cache
+from plausibly.maps.gaps import Marks, with_marks
+from plausibly.maps.grid import Grid, crs_name, read_crs, same_system
+from plausibly.maps.layers import Cells, Layer, LayerReader, any_georeference, layers_in, shell_word, small_cache
 from plausibly.maps.vectors import Shape, is_vector, read_polygons
 from plausibly.spelling import fold, quoted
 
@@ -53,6 +54,10 @@ class Stack:
 
     def only(self, layers: Iterable[Layer]) -> "Stack":
         return replace(self, layers=tuple(layers))
+
+    def require_data(self, cells: int) -> None:
+        if not cells:
+            raise PlausiblyError("No cell has data in any raster" + (" inside the mask." if self.mask else "."))
 
     def window_shape(self, bands: int = 1) -> tuple[int, int]:
         """The shape that decodes the files' own blocks least often: wide for strips, tall for tiles."""
@@ -131,12 +136,12 @@ def open_stack(
     paths: Sequence[StrPath],
     mask: StrPath | None = None,
     align: StrPath | None = None,
-    nodata: Iterable[float] = (),
+    nodata: Marks = (),
     crs: str | None = None,
 ) -> Stack:
     """Check that rasters share a grid, or arrange to resample them to the grid of `align`."""
-    system, marks = read_crs(crs), tuple(nodata)
-    layers = [layer for path in paths for layer in layers_in(path, marks, system)]
+    system = read_crs(crs)
+    layers = [layer for path in paths for layer in layers_in(path, system)]
     if not layers:
         raise PlausiblyError("Give at least one raster.")
     named: dict[str, Layer] = {}
@@ -145,9 +150,11 @@ def open_stack(
             raise PlausiblyError(f"{other.label} and {layer.label} are both called {quoted(layer.name)}. Rename one.")
     model = layers_in(align, crs=system)[0] if align else layers[0]
     area: Layer | list[Shape] | None = None
-    if mask:
-        area = read_polygons(mask, model.grid.crs) if is_vector(mask) else layers_in(mask, marks, system)[0]
-    rasters = [*layers, area] if isinstance(area, Layer) else layers
+    if mask and not is_vector(mask):
+        *layers, area = rasters = with_marks([*layers, layers_in(mask, system)[0]], nodata)
+    else:
+        layers = rasters = with_marks(layers, nodata)
+        area = read_polygons(mask, model.grid.crs) if mask else None
     resampled = frozenset(layer.path for layer in rasters if _needs_resampling(layer, model, bool(align)))
     files = tuple(str(file) for file in (*paths, mask, align) if file)
     return Stack(model.grid, tuple(layers), area, files, resampled)
@@ -160,9 +167,15 @@ def _needs_resampling(layer: Layer, model: Layer, allowed: bool) -> bool:
         raise PlausiblyError(
             f"{lacking.label} has no coordinate system, but {other.label} has one. Name it with --crs EPSG:CODE."
         )
+    systems = layer.grid.crs, model.grid.crs
+    if not same_system(*systems) and not all(crs and (crs.is_geographic or crs.is_projected) for crs in systems):
+        raise PlausiblyError(
+            f"{layer.label} is in {crs_name(systems[0])} and {model.label} in {crs_name(systems[1])}. A local system "
+            "has no known place on the Earth, so give both files one system in your GIS."
+        )
     if differences and not allowed:
         raise PlausiblyError(
             f"{layer.label} is not on the grid of {model.label}: {'; '.join(differences)}. "
-            f"To resample every raster to one grid, name it: --align {model.label}"
+            f"To resample every raster to one grid, name it: --align {shell_word(model.label)}"
         )
     return bool(differences)

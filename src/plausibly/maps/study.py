@@ -21,10 +21,10 @@ from plausibly.maps.areas import CellAreas
 from plausibly.maps.classes import Classifier
 from plausibly.maps.fitting import Training, fit
 from plausibly.maps.geotiff import geotiff
-from plausibly.maps.kinds import MOST_CLASSES, Request, Steps, divide, read_request, refuse_unmarked_gaps
+from plausibly.maps.kinds import MOST_CLASSES, Request, Steps, divide, read_request
 from plausibly.maps.layers import Cells
 from plausibly.maps.points import PointsFile, read_points
-from plausibly.maps.products import PRODUCTS, Product
+from plausibly.maps.products import PRODUCTS, Odds, Product
 from plausibly.maps.stack import Patch, Stack, open_stack
 from plausibly.maps.survey import Probes, Survey, class_areas, picked, survey
 from plausibly.spelling import fold, listing, quoted
@@ -48,13 +48,13 @@ class Settings:
 
     unit_area: float | None = None
     classical: bool = False
-    method: str = "prospector"
+    method: str = Odds.name
     bins: int = 8
     block: float | None = None
     target: str = "site"
     mask: StrPath | None = None
     align: StrPath | None = None
-    nodata: Sequence[float] = ()
+    nodata: Sequence[float | str] = ()
     crs: str | None = None
 
     def __post_init__(self) -> None:
@@ -86,8 +86,6 @@ class Study:
         _check_layers(stack, settings.target)
         self.areas = CellAreas(stack.grid)
         self.accounts, self.survey = self._survey(lambda done: progress(done / 3, "reading the rasters"))
-        if not settings.nodata:
-            refuse_unmarked_gaps(stack.layers, self.survey)
         self.unit_area = settings.unit_area or self.survey.area / self.survey.cells
         steps = [divide(a, requests[a.label], self.survey, i, settings.bins) for i, a in enumerate(stack.layers)]
         self.sites = picked(self.survey.at_points, np.flatnonzero(self.accounts.is_site[self.survey.mapped]))
@@ -199,7 +197,7 @@ class Study:
     @cached_property
     def total(self) -> validation.Total:
         """Predicted against observed sites. Belief maps predict none, so this is of the weights behind them."""
-        odds = PRODUCTS["prospector"](self.product.model, self.settings.target)
+        odds = Odds(self.product.model, self.settings.target)
         training, predicted = self.training, self.predicted
         if predicted is None:
             predicted = float(odds.values_by_step(training.cells)[0] @ training.cell_areas)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plausibly.arrays import Array, Index, Mask
-from plausibly.errors import PlausiblyError
 from plausibly.maps.areas import CellAreas
 from plausibly.maps.classes import Classifier
+from plausibly.maps.gaps import extremes
 from plausibly.maps.layers import Cells
 from plausibly.maps.stack import Patch, Stack
 
@@ -46,9 +46,9 @@ class Survey:
     #: The mapped cells, and their area in km².
     cells: int
     area: float
-    #: For each layer: its tally, or None if it is continuous; and its least and greatest values.
+    #: For each layer: its tally, or None if it is continuous; and its `extremes`, which are none if it has no data.
     tallies: list[Tally | None]
-    ranges: list[tuple[Any, Any] | None]
+    extremes: list[NDArray[Any]]
     #: Which of the points lie on mapped cells, and those cells, in the order of the points.
     mapped: Mask
     at_points: Probes
@@ -62,7 +62,7 @@ class _Finding(NamedTuple):
     cells: int
     area: float
     tallies: list[Tally | None]
-    ranges: list[tuple[Any, Any] | None]
+    extremes: list[NDArray[Any]]
     points: Index
     at_points: Probes
     sample: Probes
@@ -94,7 +94,6 @@ def _survey(stack: Stack, areas: CellAreas, rows: Index, columns: Index, stride:
     by_row = np.argsort(rows, kind="stable")
     sorted_rows = rows[by_row]
     tallies: list[Tally | None] = [Tally(np.empty(0, layer.dtype), np.empty(0)) for layer in stack.layers]
-    ranges: list[tuple[Any, Any] | None] = [None] * len(tallies)
 
     def examine(patch: Patch) -> _Finding:
         spans = patch.window.toranges()
@@ -105,15 +104,15 @@ def _survey(stack: Stack, areas: CellAreas, rows: Index, columns: Index, stride:
         sampled, sample = _probe(patch, down.repeat(len(across)), np.tile(across, len(down)))
         weights = _cell_weights(areas, patch)
         cells = len(patch.layers[0].values) - (0 if patch.blank is None else int(np.count_nonzero(patch.blank)))
-        known = [_known(layer.values, layer.gaps) for layer in patch.layers]
+        known = [layer.known for layer in patch.layers]
         return _Finding(
             cells,
-            cells if weights is None else _known(weights, patch.blank).sum(),
+            cells if weights is None else Cells(weights, patch.blank).known.sum(),
             [
-                so_far and _tally(values, None if weights is None else _known(weights, layer.gaps))
+                so_far and _tally(values, None if weights is None else Cells(weights, layer.gaps).known)
                 for so_far, values, layer in zip(tallies, known, patch.layers, strict=True)
             ],
-            [(values.min(), values.max()) if len(values) else None for values in known],
+            [extremes(values) for values in known],
             near[on_map],
             at_points,
             sample,
@@ -123,12 +122,9 @@ def _survey(stack: Stack, areas: CellAreas, rows: Index, columns: Index, stride:
     findings, windows = [], stack.grid.windows(*stack.window_shape())
     for done, finding in enumerate(stack.each(examine, windows), 1):
         tallies[:] = [a and b and _merged(a, b) for a, b in zip(tallies, finding.tallies, strict=True)]
-        pairs = zip(ranges, finding.ranges, strict=True)
-        ranges = [(min(a[0], b[0]), max(a[1], b[1])) if a and b else a or b for a, b in pairs]
         findings.append(finding._replace(tallies=[]))
         report(done / len(windows))
-    if not (cells := sum(finding.cells for finding in findings)):
-        raise PlausiblyError("No cell has data in any raster" + (" inside the mask." if stack.mask else "."))
+    stack.require_data(cells := sum(finding.cells for finding in findings))
     scale = areas.uniform or 1.0
     area = float(sum(finding.area for finding in findings)) * scale
     points = np.concatenate([finding.points for finding in findings])
@@ -140,7 +136,7 @@ def _survey(stack: Stack, areas: CellAreas, rows: Index, columns: Index, stride:
         cells,
         area,
         [tally and Tally(tally.values, tally.areas * scale) for tally in tallies],
-        ranges,
+        [extremes(*parts) for parts in zip(*(finding.extremes for finding in findings), strict=True)],
         np.bincount(points, minlength=len(rows)) > 0,
         picked(_joined([finding.at_points for finding in findings]), points.argsort()),
         picked(sample, in_order),
@@ -169,10 +165,6 @@ def class_areas(stack: Stack, areas: CellAreas, classifiers: Sequence[Classifier
 def _cell_weights(areas: CellAreas, patch: Patch) -> Array | None:
     """None where cells are alike, so that they are counted exactly and multiplied once."""
     return None if areas.uniform else areas.within(patch.window).reshape(-1)
-
-
-def _known(values: NDArray[Any], gaps: Mask | None) -> NDArray[Any]:
-    return values if gaps is None else values[~gaps]
 
 
 def _counts(codes: NDArray[Any], weights: Array | None, size: int) -> Any:

@@ -29,6 +29,11 @@ class Curve(NamedTuple):
     def auc(self) -> float:
         return float(np.trapezoid(self.sites, self.area))
 
+    def auc_deviation(self, sites: int) -> float:
+        """The AUC is the mean, over the sites, of the share of the ground that each outranks (DeLong, 1988)."""
+        outranked = 1 - (self.area[1:] + self.area[:-1]) / 2
+        return math.sqrt(np.diff(self.sites) @ (outranked - self.auc) ** 2 / max(sites - 1, 1))
+
     def found_in(self, area: float) -> float:
         return float(np.interp(area, self.area, self.sites))
 
@@ -56,6 +61,11 @@ class HoldOut(NamedTuple):
     @property
     def auc(self) -> float:
         return float(np.average([curve.auc for curve in self.curves], weights=self.sites))
+
+    @property
+    def auc_deviation(self) -> float:
+        parts = (count * curve.auc_deviation(count) for curve, count in zip(self.curves, self.sites, strict=True))
+        return math.hypot(*parts) / sum(self.sites)
 
 
 def hold_out(

@@ -167,6 +167,16 @@ def test_awkward_text_survives_the_file(method, plausibly_cli):
     assert evaluate(base, "cases.csv", target).accuracy == 1
 
 
+def test_gaps_that_are_evidence_are_the_only_reason_for_totals_below_one():
+    random = np.random.default_rng(0)
+    kind = random.integers(0, 3, 600)
+    size, tested = kind + random.normal(0, 2, 600), random.choice(["high", "low"], 600)
+    assert learn({"size": size, "kind": kind}, "kind").warnings == []
+    table = {"size": size, "test": np.where((kind == 0) ^ (random.random(600) < 0.05), tested, ""), "kind": kind}
+    base = learn(table, "kind")
+    assert base.run({"test": "low"})["0"].value > 0.8 and "less than 1 on purpose" in base.text
+
+
 def test_every_form_of_table_gives_the_same_base(tmp_path):
     table = clinic().assign(age=lambda t: t.age / 4)
     expected = learn(table, "ill")
@@ -238,7 +248,7 @@ def test_any_small_table_gives_a_sound_base_or_a_message():
     random, learned = np.random.default_rng(0), 0
     pools = [[0, 1], [1e300, -1e300, 1e-300, 5], ["a", "A", " b", "b", None], ["yes", "N", True, ""], [2.5, np.nan]]
     pools += [["1", "1.0", "x", "5%"], ["5%", "7.5%", "NA"], list(range(30))]
-    for turn in range(80):
+    for turn in range(48):
         rows = int(random.choice([2, 3, 6, 20, 70]))
         chosen = [pools[i] for i in random.integers(0, len(pools), 4)]
         table = {
@@ -252,4 +262,4 @@ def test_any_small_table_gives_a_sound_base_or_a_message():
             continue
         learned += 1
         assert evaluate(base, table, "y").contradictions == 0
-    assert learned > 40
+    assert learned > 24

@@ -35,6 +35,17 @@ class Basis(NamedTuple):
     terms: Index
     owners: Index
 
+    def favouring_the_strong(self, penalties: Array, coefficients: Array) -> Array:
+        """From penalties by kind, those by coefficient and fit under which each column is expected to be about as
+        strong as it came out in `coefficients`."""
+        plain = self.terms == Term.PLAIN
+        members = sparse.csr_array((np.ones(plain.sum()), (self.owners[plain], np.arange(plain.sum()))))
+        size = np.sqrt(members @ (coefficients[plain] ** 2).mean(axis=2) / members.sum(axis=1)[:, None])
+        usual = size.sum(axis=0) / np.maximum(np.count_nonzero(size, axis=0), 1) + 1e-12
+        each: Array = penalties[self.terms, None].repeat(coefficients.shape[1], axis=1)
+        each[plain] /= 0.05 + 0.95 * (size / usual)[self.owners[plain]] ** 2
+        return each
+
 
 def basis_of(columns: Sequence[Column], counts: Sequence[Array], sure: Sequence[bool]) -> Basis:
     """The last coefficient is the intercept, and belongs to no one column.

@@ -19,7 +19,7 @@ Report = Callable[[float, str], None]
 
 #: Cases × columns × scores. Beyond these, the choosing and the last fit work on samples.
 _CHOOSING_CELLS = 400_000
-FITTING_CELLS = 60_000_000
+_FITTING_CELLS = 60_000_000
 #: How unlikely a column's link to the classes must be to arise by chance, from the strictest bar to none.
 _BARS = (0.002, 0.05, np.inf)
 #: By `Term`.
@@ -60,16 +60,16 @@ def fit_jointly(columns: list[Column], labels: Index, scoring: Scoring, kept: Ma
     """`kept` marks the columns that stay whatever they are worth."""
     problem = _Problem(columns, labels, scoring)
     with one_thread():
-        chosen, penalties = _choose(problem, kept, report)
+        chosen, penalties, uneven = _choose(problem, kept, report)
     report(0.6, "fitting")
     problem = _Problem([column for column, stays in zip(columns, chosen, strict=True) if stays], labels, scoring)
     basis = basis_of(problem.columns, problem.counts, [True] * len(problem.columns))
-    coefficients = None
     # A small sample finds most of the way cheaply.
-    for most in dict.fromkeys(min(len(labels), problem.fitting(cells)) for cells in (_CHOOSING_CELLS, FITTING_CELLS)):
-        regression = problem.regression(problem.columns, basis, *sample(labels, most))
-        coefficients = regression.fit(penalties[basis.terms], start=coefficients, tolerance=1e-6)
-    assert coefficients is not None
+    small = problem.regression(problem.columns, basis, *sample(labels, problem.fitting(_CHOOSING_CELLS)))
+    coefficients = small.fit(penalties[basis.terms], tolerance=1e-6)
+    each = basis.favouring_the_strong(penalties, coefficients) if uneven else penalties[basis.terms]
+    regression = problem.regression(problem.columns, basis, *sample(labels, problem.fitting(_FITTING_CELLS)))
+    coefficients = regression.fit(each, start=coefficients, tolerance=1e-6)
     merged = merge_ranges(problem.columns, regression, coefficients)
     return Weighted([column for column, _ in merged], [weights for _, weights in merged], regression.design.shape[0])
 
@@ -97,8 +97,8 @@ class _Problem:
         return np.minimum(alone, relevance.together(self.columns, rows, self.labels[rows]))
 
 
-def _choose(problem: _Problem, kept: Mask, report: Report) -> tuple[Mask, Array]:
-    """The fewest columns that do about as well as any, and their penalties."""
+def _choose(problem: _Problem, kept: Mask, report: Report) -> tuple[Mask, Array, bool]:
+    """The fewest columns that do about as well as any, their penalties, and whether to favour the strong ones."""
     rows, weights = sample(problem.labels, problem.fitting(_CHOOSING_CELLS))
     folds = 5 if len(rows) < 1000 else 3
     training = folds_of(problem.labels[rows], folds) != np.arange(folds)[:, None]
@@ -111,57 +111,66 @@ def _choose(problem: _Problem, kept: Mask, report: Report) -> tuple[Mask, Array]
         chances = np.array([problem.chances(rows, problem.counts), *by_fold]) * ~kept
     shares = np.bincount(problem.labels) / len(problem.labels)
     scale = min(1.0, 1.5 * float(entr(shares).sum()))
-    best: tuple[float, Mask, Array] | None = None
-    tried = None
+    tried: list[_Validation] = []
     for step, bar in enumerate(_BARS):
         report(0.6 * step / len(_BARS), "cross-validating")
-        passed = (chances < bar) | (chances[0] == chances[0].min()) & (chances[0].min() >= bar)
-        if tried is not None and (passed[0] == tried).all():
+        passed = chances <= max(bar, chances[0].min())
+        passed[1:] |= passed[0] & (chances[0].min() > bar)
+        if tried and (passed[0] == tried[-1].columns).all():
             continue
-        tried = passed[0]
-        validation = _Validation(problem, passed, rows, weights, training)
+        best = tried[0] if tried else None
+        tried.append(
+            _Validation(problem, passed, rows, weights, training, best.penalties if best else _FIRST_PENALTIES)
+        )
         # The best penalties so far will do, unless the columns are much more numerous.
-        if best is None or tried.sum() > 1.2 * best[1].sum():
-            losses, penalties = validation.tune(_FIRST_PENALTIES if best is None else best[2], 0.001 * scale)
-        else:
-            losses, penalties = validation.losses(best[2])[0], best[2]
-        if best is None or losses.mean() < best[0] - 0.005 * scale:
-            best = float(losses.mean()), passed[0], penalties
-    assert best is not None
-    return best[1:]
+        if best is None or passed[0].sum() > 1.2 * best.columns.sum():
+            tried[-1].tune(0.001 * scale)
+        if best and tried[-1].losses.mean() < best.losses.mean() - 0.005 * scale:
+            tried = tried[-1:]
+    return tried[0].columns, tried[0].penalties, tried[0].gains_by_favouring(0.002 * scale)
 
 
 class _Validation:
-    """The held-out loss of some columns under any penalties. `passed` has a row for all cases, then one a fold."""
+    """Some columns under cross-validation. `passed` has a row for all the cases, and then one for each fold.
 
-    def __init__(self, problem: _Problem, passed: Mask, rows: Index, weights: Array, training: Mask) -> None:
+    `losses` has each case's loss when it was held out, under the best `penalties` so far.
+    """
+
+    def __init__(
+        self, problem: _Problem, passed: Mask, rows: Index, weights: Array, training: Mask, penalties: Array
+    ) -> None:
+        self.columns, self.penalties, self._training = passed[0], penalties, training
         used = np.flatnonzero(passed.any(axis=0))
         columns = [problem.columns[position] for position in used]
-        basis = basis_of(columns, [problem.counts[position] for position in used], passed[0, used].tolist())
-        self._terms, self._training = basis.terms, training
+        self._basis = basis = basis_of(columns, [problem.counts[i] for i in used], passed[0, used].tolist())
         self._usable = (passed[1:, used].T[basis.owners]) | (basis.owners < 0)[:, None]
         # A penalty weighs against the number of cases, so a sample must not pose as all of them.
         self._regression = problem.regression(columns, basis, rows, weights / weights.mean())
+        self.losses, self._coefficients = self._fitted(penalties[basis.terms], None)
 
-    def losses(self, penalties: Array, start: Array | None = None) -> tuple[Array, Array]:
-        """Each case's loss when it was held out, and the coefficients."""
+    def _fitted(self, penalty: Array, start: Array | None) -> tuple[Array, Array]:
         regression = self._regression
-        coefficients = regression.fit(penalties[self._terms], self._training, self._usable, start, tolerance=3e-4)
+        coefficients = regression.fit(penalty, self._training, self._usable, start, tolerance=3e-4)
         return regression.outcomes.losses(regression.scores(coefficients))[0][~self._training], coefficients
 
-    def tune(self, penalties: Array, worthwhile: float) -> tuple[Array, Array]:
-        """Walk each kind's penalty for as long as it pays. Gives the losses and the penalties."""
-        losses, coefficients = self.losses(penalties)
-        for term, factors, errors in (walk for walk in _WALKS if walk[0] in self._terms):
-            before = penalties
+    def _is_better(self, losses: Array, worthwhile: float, errors: float) -> bool:
+        gains = self.losses - losses
+        return bool(gains.mean() >= max(worthwhile, errors * gains.std() / np.sqrt(len(gains))))
+
+    def tune(self, worthwhile: float) -> None:
+        """Walk each kind's penalty for as long as it pays."""
+        for term, factors, errors in (walk for walk in _WALKS if walk[0] in self._basis.terms):
+            before = self.penalties
             for factor in factors:
-                while _LEAST_PENALTY < penalties[term] * factor < _GREATEST_PENALTY:
-                    trial = penalties * np.where(np.arange(len(Term)) == term, factor, 1)
-                    trial_losses, fitted = self.losses(trial, coefficients)
-                    gains = losses - trial_losses
-                    if gains.mean() < max(worthwhile, errors * gains.std() / np.sqrt(len(gains))):
+                while _LEAST_PENALTY < self.penalties[term] * factor < _GREATEST_PENALTY:
+                    trial = self.penalties * np.where(np.arange(len(Term)) == term, factor, 1)
+                    losses, coefficients = self._fitted(trial[self._basis.terms], self._coefficients)
+                    if not self._is_better(losses, worthwhile, errors):
                         break
-                    losses, penalties, coefficients = trial_losses, trial, fitted
-                if penalties is not before:
+                    self.losses, self.penalties, self._coefficients = losses, trial, coefficients
+                if self.penalties is not before:
                     break
-        return losses, penalties
+
+    def gains_by_favouring(self, worthwhile: float) -> bool:
+        each = self._basis.favouring_the_strong(self.penalties, self._coefficients)
+        return self._is_better(self._fitted(each, self._coefficients)[0], worthwhile, 1.0)

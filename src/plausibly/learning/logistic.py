@@ -105,6 +105,7 @@ class Regression:
     ) -> Array:
         """The coefficients that minimise the negative log likelihood plus Σ penalty × coefficient² / 2.
 
+        `penalty` is one number, one for each coefficient, or one by coefficient and fit.
         `training` has a row for each fit, which marks its cases. `usable` marks, by coefficient and fit,
         those that need not be 0.
         """
@@ -112,11 +113,12 @@ class Regression:
         seen = np.ones((1, self.design.shape[0])) if training is None else training.astype(np.float64)
         free = np.ones((size, 1, 1)) if usable is None else usable[:, :, None].astype(np.float64)
         coefficients = np.zeros((size, len(seen), len(self.offset))) if start is None else start * free
+        penalties = np.broadcast_to(np.transpose(penalty), (len(seen), size)).T
         with one_thread():
             # The curvature changes most in the first steps, so it is taken anew ever more rarely.
             for steps in (6, 15, 40, 100, 200)[start is not None :]:
                 coefficients, done = self._descend(
-                    coefficients, np.broadcast_to(penalty, size), seen, free, {"ftol": tolerance, "maxiter": steps}
+                    coefficients, penalties, seen, free, {"ftol": tolerance, "maxiter": steps}
                 )
                 if done:
                     break
@@ -125,7 +127,7 @@ class Regression:
     def _descend(
         self, origin: Array, penalties: Array, seen: Array, free: Array, options: dict[str, float]
     ) -> tuple[Array, bool]:
-        stretch, stretch_slope = self._preconditioner(origin, seen, penalties)
+        stretch, stretch_slope = self._preconditioner(origin, seen, penalties.mean(axis=1))
         design_t, basis_t = self.design.T, self.basis.T
 
         def at(step: Array) -> Array:
@@ -135,7 +137,7 @@ class Regression:
             coefficients = at(step)
             losses, chances = self.outcomes.losses(self.scores(coefficients * free))
             slopes = (self.outcomes.slopes(chances) * seen[:, None]).reshape(-1, seen.shape[1])
-            pull = penalties[:, None, None] * coefficients
+            pull = penalties[:, :, None] * coefficients
             gradient = (basis_t @ (design_t @ slopes.T)).reshape(origin.shape) * free + pull
             value = (losses * seen).sum() + (pull * coefficients).sum() / 2
             return value, stretch_slope(gradient.reshape(len(origin), -1)).ravel()

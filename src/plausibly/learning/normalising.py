@@ -17,7 +17,7 @@ from plausibly.learning.logistic import Outcomes, indicators, one_thread
 from plausibly.learning.sampling import sample
 
 #: The log loss that totals of exactly 1 may cost, and what holds each level near its frequency.
-_AFFORDABLE, _HOLD = 0.008, 0.001
+_AFFORDABLE, _HOLD = 0.03, 0.001
 _CASES = 3000
 
 

@@ -132,6 +132,15 @@ def test_answers_that_a_changed_base_cannot_take_are_kept():
     assert dict(Consultation.resume(plausibly.parse(ODDS).plan, changed.saved()).history) == {"a": "yes", "b": "no"}
 
 
+def test_an_answer_that_was_set_aside_never_displaces_one_in_use():
+    saved = consult("IF a THEN H (0.9)\nIF b THEN H (-0.9)", {"a": "yes", "b": "yes"}).saved()
+    plan = plausibly.parse("IF a THEN H (1)\nIF b THEN H (-1)").plan
+    for _ in range(2):
+        resumed = Consultation.resume(plan, saved)
+        assert (resumed.history, resumed.set_aside) == ([("a", "yes")], [("b", "yes")])
+        saved = resumed.saved()
+
+
 def test_a_damaged_file_gives_a_clear_error_or_a_consultation(tmp_path):
     plan, chance, path = plausibly.parse(ODDS).plan, random.Random(0), tmp_path / "saved.json"
     pieces = json.dumps(Consultation(plan, {"C(a)": 2, "b": "no"}, threshold=0.5).saved()).split(" ")

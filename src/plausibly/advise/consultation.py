@@ -184,16 +184,20 @@ class Consultation:
         threshold = found.threshold if threshold is None else threshold
         self = cls(plan, threshold=threshold, lang=lang, outcome=outcome)
         self.base_changed = found.fingerprint != fingerprint(plan.source)
-        entries = [*found.set_aside, *found.answers]
         try:
-            self._adopt([self._entry(*entry) for entry in entries])
+            self._adopt([self._entry(*entry) for entry in found.answers])
         except PlausiblyError:
-            for entry in entries:
-                try:
-                    self.answer(*entry)
-                except PlausiblyError:
-                    self.set_aside.append(entry)
+            self._take_what_fits(found.answers, replacing=True)
+        self._take_what_fits(found.set_aside, replacing=False)
         return self
+
+    def _take_what_fits(self, entries: list[Entry], replacing: bool) -> None:
+        for name, answer in entries:
+            try:
+                if replacing or self.plan.questionnaire.slot(name).input.name not in self.result.replies:
+                    self.answer(name, answer)
+            except PlausiblyError:
+                self.set_aside.append((name, answer))
 
     @property
     def notes(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -71,6 +72,8 @@ def _entries(items: list[object], where: str) -> list[Entry]:
     entries: list[Entry] = []
     for position, item in enumerate(items, 1):
         match item:
+            case {"name": str(name), "answer": float(number)} if not math.isfinite(number):
+                entries.append((name, str(number)))
             case {"name": str(name), "answer": None | str() | int() | float() as answer}:
                 entries.append((name, answer))
             case _:

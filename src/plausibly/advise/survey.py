@@ -24,7 +24,7 @@ class Survey:
         self.options = Options(plan)
         self.goals = np.array([plan.rows[goal] for goal in plan.goals], dtype=np.intp)
         #: Larger than in scoring: a search is short, so the cost of each call counts for more than the cache.
-        self.block_size = 8 * plan.block_size
+        self.block_size = 2 * plan.block_size
 
     @cached_property
     def allowance(self) -> int:

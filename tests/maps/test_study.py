@@ -322,3 +322,14 @@ def test_an_interrupted_study_leaves_no_folder(halves):
     with pytest.raises(KeyboardInterrupt):
         make_map(["west.tif"], "sites.csv", "new/deep", progress=interrupt)
     assert not Path("new").exists()
+
+
+def test_a_new_study_replaces_an_old_one_but_never_an_edited_model(halves):
+    for _ in range(2):
+        make_map(["west.tif"], "sites.csv", "again")
+    model = Path("again/model.rules")
+    edited = b"# Our own view\n" + model.read_bytes()
+    model.write_bytes(edited)
+    with pytest.raises(plausibly.PlausiblyError, match="has been edited"):
+        make_map(["west.tif"], "sites.csv", "again")
+    assert model.read_bytes() == edited

@@ -1,6 +1,7 @@
 """The files of a study. They appear together, or not at all."""
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -10,7 +11,8 @@ import numpy as np
 
 from plausibly.document import render, significant
 from plausibly.errors import PlausiblyError
-from plausibly.files import StrPath, atomic_output
+from plausibly.files import StrPath, atomic_output, read_bytes
+from plausibly.language.parser import MAX_SIZE
 from plausibly.maps.accounts import FATES
 from plausibly.maps.geotiff import forget_old_views
 from plausibly.maps.layers import shell_word
@@ -36,6 +38,7 @@ def make_map(
     """Do what `plausibly map` does. `settings` are the fields of `Settings`."""
     if Path(folder).exists() and not Path(folder).is_dir():
         raise PlausiblyError(f"{folder} is a file. Name a folder for the study.")
+    _spare_edits(Path(folder, "model.rules"))
     study = Study(layers, points, Settings(**settings), progress)
     maps = {name: f"{name}.tif" for name in study.product.maps}
     names = [*maps.values(), "model.rules", "weights.csv", "cuts.csv", "point_status.csv", "report.html"]
@@ -53,8 +56,20 @@ def make_map(
     return study
 
 
+def _seal(rules: bytes) -> bytes:
+    return b"# Checksum %08x: once this file is edited, a new study will not replace it.\n" % zlib.crc32(rules)
+
+
+def _spare_edits(model: Path) -> None:
+    if model.is_file():
+        lines = read_bytes(model, MAX_SIZE).replace(b"\r\n", b"\n").splitlines(keepends=True)
+        if lines[-1:] != [_seal(b"".join(lines[:-1]))]:
+            raise PlausiblyError(f"{model} has been edited, and would be lost. Rename it, or choose another folder.")
+
+
 def _write_findings(study: Study, files: dict[str, Path]) -> None:
-    files["model.rules"].write_bytes(study.product.rules(_remarks(study), study.unit_area).encode())
+    rules = study.product.rules(_remarks(study), study.unit_area).encode()
+    files["model.rules"].write_bytes(rules + _seal(rules))
     write_rows(files["weights.csv"], ["layer", "class", *_TABLE, "weight", "s_weight"], _weight_rows(study))
     write_rows(files["cuts.csv"], ["layer", "cut", *_TABLE, "chosen"], _cut_rows(study))
     write_rows(files["point_status.csv"], ["point", "x", "y", "status"], _point_rows(study))

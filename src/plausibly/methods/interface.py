@@ -5,7 +5,7 @@ premises, as rows of one matrix; a method turns the rows of one level's premises
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
@@ -74,6 +74,8 @@ class Stage(ABC, Generic[State]):
     outputs: list[str]
     #: The atoms that later premises may read, as the rows of `signal`.
     atoms: list[Atom]
+    #: Where a value depends only on the sum of its links' effects, the function from those sums to the values.
+    from_summed_effects: Callable[[Array], Array] | None = None
 
     @abstractmethod
     def work(self, rows: Array) -> Work[State]: ...

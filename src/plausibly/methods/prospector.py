@@ -237,6 +237,7 @@ class OddsStage(Stage[Odds]):
         self.segments = Segments(sizes)
         self.prior = column([method.unknown(atom, False) for atom in self.atoms])
         self._prior_against = 1 - self.prior
+        self.from_summed_effects = lambda total: self.conclude(np.empty(0), total).value
 
         premises = [link.premise for link in self.links]
         evidence, prior = (

@@ -59,6 +59,12 @@ def test_a_narrow_range_across_the_threshold_is_not_settled():
     assert consult("IF a THEN M (0.7)\nIF M THEN H (0.3)", {"a": 1}, threshold=0.21).advice.verdicts == {"H": True}
 
 
+def test_it_does_not_wait_for_a_question_that_does_not_apply():
+    consultation = consult('IF p THEN H (0.9)\nASK p "?" WHEN female', {"female": "no"}, threshold=0.5)
+    assert consultation.stop.reason == "settled" and "questions that apply" in consultation.stop.text
+    assert consultation.advice.ranges["H"] == pytest.approx((0, 0.9))
+
+
 def test_given_lines_play_no_part():
     assert consult("IF a THEN H (0.5)\nGIVEN a = yes").question.name == "a"
 

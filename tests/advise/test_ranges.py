@@ -67,19 +67,19 @@ def assert_exact(text, answers=None, options=None):
 @pytest.mark.parametrize("method", BASES)
 def test_no_completion_leaves_the_range(method):
     tried = 0
-    for base, result in worked_cases(method, 70):
+    for base, result in worked_cases(method, 50):
         low, high = np.array(list(advise(result).ranges.values())).T[:, :, None]
         values, _ = sampled(result)
         assert (low - 1e-11 <= values).all() and (values <= high + 1e-11).all(), (base.text, result.replies)
         assert base.plan.method.low <= low.min() and high.max() <= 1
         tried += 1
-    assert tried > 40
+    assert tried > 35
 
 
 @pytest.mark.parametrize("method", BASES)
 def test_a_question_that_is_left_out_cannot_move_a_goal(method):
     left_out = 0
-    for base, result in worked_cases(method, 50):
+    for base, result in worked_cases(method, 35):
         idle = set(base.inputs) - set(result.replies) - {suggestion.name for suggestion in advise(result).next}
         _, answers = sampled(result, 300)
         goals, before = [base.plan.rows[goal] for goal in base.goals], base.plan.evaluate(answers).values

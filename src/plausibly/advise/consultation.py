@@ -45,7 +45,7 @@ class Consultation:
         outcome: type[Outcome] = Outcome,
     ) -> None:
         self.plan, self.lang, self._outcome, self._threshold = plan, lang, outcome, threshold
-        wording.YES(lang)
+        wording.YES(lang)  # An unknown language is refused now, not at the first question.
         #: What `resume` found: whether the base is another than was saved, and the answers that no longer fit it.
         self.base_changed = False
         self.set_aside: list[Entry] = []
@@ -125,7 +125,9 @@ class Consultation:
             reason = "exhausted"
         else:
             return None
-        return Stop(reason, wording.STOPS[reason].text(self.lang, threshold=self.threshold or 0.0))
+        text = wording.STOPS[reason].text(self.lang, threshold=self.threshold or 0.0)
+        partial = reason != "exhausted" and self.advice.inapplicable
+        return Stop(reason, text + wording.OF_THOSE_THAT_APPLY.text(self.lang) if partial else text)
 
     @property
     def question(self) -> Question | None:

@@ -155,6 +155,7 @@ STOPS = {
         "Finished: no question that applies could change a goal.", "咨询结束：已没有能改变目标的问题可问。"
     ),
 }
+OF_THOSE_THAT_APPLY = Phrase(" This counts only the questions that apply.", "这里只考虑提问条件成立的问题。")
 BASE_CHANGED = Phrase(
     "The base has changed since this consultation was saved. The answers were worked again with the new rules.",
     "保存这次咨询之后，知识库已有改动。已按新规则重新计算各回答。",

@@ -73,7 +73,7 @@ class FrameBounds:
                 low, high = np.maximum(low, 1 - most), np.minimum(high, 1 - least)
             inside[target] = joined(low - ROUNDING, high + ROUNDING).clip(0, 1)
             outside[target] = 1 - inside[target]
-        return Limits(inside, outside, np.concatenate([own[:-1] for own in masses]).any(axis=0))
+        return Limits(inside, outside, np.concatenate([own[:-1] for own in masses]).max(axis=0) > 0)
 
     def _combined(self, masses: list[Array], tried: list[int], least_doubt: float) -> kernel.Combined:
         sources, mixes = [], np.arange(1 << len(tried))[:, None]

@@ -24,7 +24,8 @@ from plausibly.spelling import printable
 
 #: Styles for what is inside an element of class `document`.
 STYLE = """
-.document { font: 16px/1.55 system-ui, "Noto Sans CJK SC", "Microsoft YaHei", sans-serif; overflow-wrap: break-word }
+.document { font: 16px/1.55 system-ui, "Noto Sans CJK SC", "Microsoft YaHei", sans-serif; overflow-wrap: break-word;
+  container-type: inline-size }
 .document h1 { font-size: 1.6em; margin: 0 0 .6em }
 .document h2 { font-size: 1.25em; margin: 1.6em 0 .5em; padding-bottom: .2em; border-bottom: 1px solid #8884 }
 .document h3 { font-size: 1em; margin: 1.3em 0 .4em }
@@ -41,7 +42,14 @@ STYLE = """
 .document .equation { display: grid; grid-template-columns: auto 1fr; gap: .45em .1em; align-items: baseline;
   margin: .5em 0 .5em 1.2em; padding: .15em 0; overflow-x: auto; overflow-y: hidden }
 .document .equation math { math-style: normal; margin: .1em 0 }
-@media (max-width: 40em) { .document .equation { display: block; margin-left: 0 } }
+/* On a phone or in a narrow pane, the steps of a long equation go below its left side. */
+@container (max-width: 40em) {
+  .document .equation { display: flex; flex-wrap: wrap; margin: .7em 0 .7em .4em }
+  .document .equation:has(> :nth-child(3)) > :nth-child(even) { flex: 1 0 100%; min-width: 0; box-sizing: border-box;
+    padding-left: 2.2em; text-indent: -1.4em }
+  .document .equation > :empty { display: none }
+  .document .equation math { text-indent: 0 }
+}
 .document figure { margin: 1em 0; overflow-x: auto }
 .document figure > svg { max-width: 100%; height: auto }
 .document figcaption { font-size: .9em; opacity: .75 }

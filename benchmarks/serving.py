@@ -69,7 +69,7 @@ def measure() -> list[Row]:
 
     errors = sum(status != 200 for _, _, status, _ in replies)
     wrong = sum(
-        status == 200 and json.loads(body)["conclusions"] != base.run(case).to_json()["conclusions"]
+        status == 200 and json.loads(body)["conclusions"] != base.run(case, given=False).to_json()["conclusions"]
         for case, _, status, body in replies
     )
     waits = statistics.quantiles([wait for _, wait, _, _ in replies], n=100)

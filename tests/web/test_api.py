@@ -21,12 +21,19 @@ def reply(api, path, shape, **body):
 
 
 def test_run_gives_the_lecture_numbers_and_says_what_it_assumed(api):
-    found = reply(api, "run", answered.Worked, answers={"e1": 0.76})
+    found = reply(api, "run", answered.Worked, answers={"e1": 0.76}, given=True)
     assert found["conclusions"]["H1"]["value"] == pytest.approx(0.32028, abs=5e-6)
     assert found["conclusions"]["H2"]["value"] == pytest.approx(0.17620, abs=5e-6)
     assert found["from_given"] == ["E2"]
-    blank = reply(api, "run", answered.Worked, given=False)
-    assert (blank["conclusions"]["H2"]["value"], blank["from_given"]) == (0.01, [])
+
+
+def test_given_lines_answer_nothing_unless_they_are_asked_for(api):
+    for path, shape in (("run", answered.Worked), ("advise", answered.Advised)):
+        blank = reply(api, path, shape)
+        assert (blank["conclusions"]["H2"]["value"], blank["from_given"]) == (0.01, [])
+    for path in ("api/explain", "api/draw"):
+        assert "0.176" not in api.post(path, json={}).text
+        assert "0.176" in api.post(path, json={"given": True}).text
 
 
 @pytest.mark.parametrize("text", {example.method: example.text for example in catalogue()}.values(), ids=lambda _: "")
@@ -34,7 +41,7 @@ def test_every_method_has_the_published_shapes(api, served, text):
     served.rules.write_bytes(text.encode())
     base = answered.Described.model_validate_json(api.get("api/base").text)
     assert list(reply(api, "run", answered.Worked)["conclusions"]) == base.conclusions
-    assert {found["name"] for found in reply(api, "advise", answered.Advised, given=False)["next"]} <= {
+    assert {found["name"] for found in reply(api, "advise", answered.Advised)["next"]} <= {
         found.name for found in base.inputs
     }
     assert reply(api, "score", answered.Scored, cases=[{}])["results"][0]["best"]
@@ -56,7 +63,7 @@ def test_advise_bounds_the_open_questions(api):
     ],
 )
 def test_explain_gives_a_whole_file(api, format, kind, sign):
-    response = api.post("api/explain", json={"format": format, "lang": "zh", "only": "H1"})
+    response = api.post("api/explain", json={"format": format, "lang": "zh", "only": "H1", "given": True})
     assert response.headers["content-type"].startswith(kind)
     assert (
         sign in response.text
@@ -67,7 +74,7 @@ def test_explain_gives_a_whole_file(api, format, kind, sign):
 
 
 def test_draw_gives_svg(api):
-    assert "0.176" in ElementTree.fromstring(api.post("api/draw", json={}).text).itertext()
+    assert "0.176" in ElementTree.fromstring(api.post("api/draw", json={"given": True}).text).itertext()
 
 
 def test_check_places_each_problem(api):

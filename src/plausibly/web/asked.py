@@ -37,7 +37,9 @@ class OnBase(Asked):
 
 class Case(OnBase):
     answers: Answers = {}
-    given: bool = Field(default=True, description="Whether the GIVEN lines fill in what `answers` leaves out.")
+    given: bool = Field(
+        default=False, description="Let the base's GIVEN lines fill in what `answers` leaves out. Else that is unknown."
+    )
 
 
 class Shown(Case):

@@ -23,7 +23,7 @@ const refresh = coalesced(async () => {
     banner("server", null);
     state.checked = view;
     if (view.case) {
-      state.worked = { ...view.case, request: { ...rules, answers: view.case.accepted, given: false } };
+      state.worked = { ...view.case, request: { ...rules, answers: view.case.accepted } };
       // The server chooses a focus for a large base, and drops names that an edit has taken away.
       if (focus === state.focus) state.focus = view.case.focus;
       if (chosen === state.chosen) state.chosen = view.case.chosen;

@@ -290,11 +290,11 @@ def test_the_command_writes_a_whole_study(ground, halves, plausibly_cli):
 
 def test_a_failure_leaves_an_earlier_study_as_it_was(ground, halves, monkeypatch):
     Path("out").mkdir()
-    Path("out/model.rules").write_text("edited")
+    Path("out/weights.csv").write_text("earlier")
     monkeypatch.setattr("plausibly.maps.outputs.report", lambda study: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         make_map(["west.tif"], "sites.csv", "out")
-    assert [(path.name, path.read_text()) for path in Path("out").iterdir()] == [("model.rules", "edited")]
+    assert [(path.name, path.read_text()) for path in Path("out").iterdir()] == [("weights.csv", "earlier")]
 
 
 def test_a_system_of_heights_is_no_difference(ground, halves):

@@ -49,8 +49,10 @@ def merge_ranges(columns: Sequence[Column], regression: Regression, coefficients
         for join in _joins(position, column.cuts, weights[position], curvatures[position])
     )
     made: set[tuple[int, float]] = set()
+    # On few cases, joins are picked for being lucky, and cost new cases several times what they seem to.
+    caution = np.clip(outcomes.totals.sum() / 300, 0.25, 1)
     for least, most, share in _PRICES:
-        room = min(most, share * max(min(gained, remaining), 0.03))
+        room = min(caution * most, share * min(max(gained, 0.03), max(remaining, 0.12)))
         for join in joins:
             if join.ranges > least and (join.column, join.cut) not in made:
                 if (room := room - join.cost) < 0:

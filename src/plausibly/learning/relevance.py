@@ -10,7 +10,7 @@ from plausibly.learning.columns import Column, Ranges
 from plausibly.learning.counting import independence
 
 #: With fewer cases a real link would often pass for chance, so every column stays.
-ENOUGH_CASES = 60
+ENOUGH_CASES = 100
 _MOST_CATEGORIES_TOGETHER = 12
 _MOST_TERMS_TOGETHER = 1000
 

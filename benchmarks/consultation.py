@@ -3,6 +3,7 @@
 Cases are simulated. Each answer is drawn by the base's priors, or evenly where it states none; one in ten is
 unknown, and one claim in ten is uncertain. The cases kept are spread equally over the verdicts that a client comes
 with: no goal reaches the threshold, or exactly one does. The full questionnaire asks all that applies.
+One more row takes the cases as they are drawn, most of them easier. The target is judged on the spread ones.
 """
 
 import random
@@ -57,16 +58,19 @@ def in_full(plan: Plan, case: Case) -> Consultation:
     return consultation
 
 
-def simulated(plan: Plan, count: int) -> list[tuple[Case, Consultation]]:
+def simulated(plan: Plan, count: int, spread: bool) -> list[tuple[Case, Consultation]]:
     options, chance = Options(plan), random.Random(0)
     chances = options.chances.tolist()
     wanted = list(islice(cycle([(), *((goal,) for goal in plan.goals)]), count))
     cases = []
-    while wanted:
+    while len(cases) < count:
         case = drawn(plan, options, chances, chance)
-        if verdict(full := in_full(plan, case)) in wanted:
+        full = in_full(plan, case)
+        if spread and verdict(full) not in wanted:
+            continue
+        if spread:
             wanted.remove(verdict(full))
-            cases.append((case, full))
+        cases.append((case, full))
     return cases
 
 
@@ -77,9 +81,9 @@ def consulted(plan: Plan, case: Case, choose: Callable[[Consultation], str]) -> 
     return consultation
 
 
-def savings(name: str) -> tuple[list[Row], list[float]]:
+def savings(name: str, spread: bool = True) -> tuple[list[Row], list[float]]:
     plan = plausibly.parse(example(name).text).plan
-    cases = simulated(plan, CASES)
+    cases = simulated(plan, CASES, spread)
     full = [whole for _, whole in cases]
     ours = [consulted(plan, case, lambda c: c.advice.next[0].name) for case, _ in cases]
     plain = [consulted(plan, case, lambda c: applicable(c)[0]) for case, _ in cases]
@@ -141,5 +145,9 @@ def choosing(method: str) -> Row:
 def measure() -> list[Row]:
     found = [savings(name) for name in EXAMPLES]
     overall = fewer("The three examples together: questions", *np.mean([asked for _, asked in found], axis=0))
+    unspread = [savings(name, spread=False) for name in EXAMPLES]
+    right = all(rows[0].met for rows, _ in unspread)
+    work = f"The same with cases as drawn ({'every' if right else 'NOT every'} verdict reached): questions"
+    as_drawn = fewer(work, *np.mean([asked for _, asked in unspread], axis=0), judged=False)
     timed = [choosing(method) for method in ("prospector", "cf", "bayes", "ds")]
-    return [*(row for rows, _ in found for row in rows), overall, *timed]
+    return [*(row for rows, _ in found for row in rows), overall, as_drawn, *timed]

@@ -49,3 +49,8 @@ def test_an_edited_sheet_changes_the_result(plausibly_cli):
     book.save("t.xlsx")
     plausibly_cli("import", "t.xlsx", "-o", "b.rules")
     assert plausibly.load("b.rules").run({"leaf drop": True})["rust"].value == pytest.approx(0.5)
+
+
+def test_comments_within_a_rule_come_back(plausibly_cli):
+    Path("a.rules").write_text("IF `a #1`  # seen often\n  AND b THEN h (0.5)  # Li, 2020\n")
+    assert "IF `a #1` AND b THEN h (0.5)  # seen often; Li, 2020" in round_trip(plausibly_cli, "a.rules", "csv")

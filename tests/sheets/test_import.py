@@ -84,6 +84,14 @@ def test_kinds_of_strength(imported, text, answers, value):
         ("Symptom", "age > 55", "age > 55"),
         ("Symptom", "(a OR b) AND c", "(a OR b) AND c"),
         ("Symptom", "a\nMETHOD ds", "`a METHOD ds`"),
+        ("Symptom", "body heat > 38", "`body heat` > 38"),
+        ("Symptom", "体温＞38", "体温 > 38"),
+        ("Symptom", "blood type = A", "`blood type` = A"),
+        ("Symptom", "fever > 3 days", "`fever > 3 days`"),
+        ("Symptom", "rock NOT IN {a, b}", "rock NOT IN {a, b}"),
+        ("Symptom", "(sore throat OR pain (left)) AND NOT (c)", "(`sore throat` OR `pain (left)`) AND NOT c"),
+        ("Symptom", "(mild) fever OR `a b`", "`(mild) fever` OR `a b`"),
+        ("IF", "fever and sore throat", "fever AND `sore throat`"),
         ("IF", "a and b", "a AND b"),
         ("IF", "leaf drop", "`leaf drop`"),
     ],
@@ -105,6 +113,7 @@ def test_what_an_evidence_cell_means(imported, heading, cell, premise):
         ("Disease,Symptom,Value\nrust,a,0.5\n", ["None of them is a strength"]),
         (",rust,blight\na,0.5,0.2\n", ["--evidence"]),
         ("Symptom,CF\na,0.5\n", ["--conclusion"]),
+        ("Disease,Symptom,CF\nflu,pain (left OR right),0.5\n", ["row 2", "backticks"]),
         ("Disease,Symptom,CF\n", ["no rules"]),
     ],
 )
@@ -126,3 +135,29 @@ def test_any_table_gives_a_base_or_a_message(plausibly_cli):
         Path("t.csv").write_text("\n".join(map("\t".join, rows)))
         codes.add(plausibly_cli("import", "t.csv", "-o", "t.rules").exit_code)
     assert codes == {0, 2}
+
+
+def test_comparisons_follow_the_tables_spelling_and_decimal_mark(imported):
+    text = imported("Disease;Symptom;CF\nflu;Body heat > 37,5;0,8\ncold;body heat <= 37;0,2\ncold;damp > 7,5%;0,1\n")
+    assert statements(text) == [
+        "IF `Body heat` > 37.5 THEN flu (0.8)",
+        "IF `Body heat` <= 37 THEN cold (0.2)",
+        "IF damp > 7.5% THEN cold (0.1)",
+    ]
+
+
+def test_a_ditto_mark_repeats_the_cell_above(imported):
+    text = imported('Disease,Symptom,CF\nflu,a,0.8\n"""",b,0.3\n同上,c,〃\n')
+    assert statements(text) == ["IF a THEN flu (0.8)", "IF b THEN flu (0.3)", "IF c THEN flu (0.3)"]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Disease,Symptom,CF\nflu,,\n,a,0.8\ncold,,\n", "which have no rule: 'cold' in row 4."),
+        ("Disease,fever,Notes\nflu,0.8,common\n", "Left out these columns: 'Notes'."),
+    ],
+)
+def test_what_is_left_out_is_said(plausibly_cli, text, note):
+    Path("t.csv").write_text(text)
+    assert note in plausibly_cli("import", "t.csv", "-o", "t.rules").stderr

@@ -17,4 +17,4 @@ def command(rules: str, output: str) -> None:
 
     header, rows = export_rows(load(rules).text)
     write_rows(output, header, rows, [rules])
-    tell(f"Wrote {len(rows):,} rows to {output}.")
+    tell(f"Wrote {len(rows):,} row{'s' * (len(rows) != 1)} to {output}.")

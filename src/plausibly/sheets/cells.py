@@ -1,16 +1,19 @@
 """What the text of one cell says: a name, a premise, a number or a whole statement."""
 
 import re
+from dataclasses import replace
 
 from plausibly.errors import PlausiblyError
-from plausibly.language import parse_statements, write_name
-from plausibly.model import Number, Premise, Proposition, Rule, Statement, Support
+from plausibly.language import parse_statements, write_name, write_number
+from plausibly.model import Number, Premise, Proposition, Rule, Statement, Support, atoms_in
 from plausibly.sheets.layouts import Cell
 from plausibly.sheets.roles import is_language
 from plausibly.spelling import fold, quoted
 from plausibly.tables.numbers import NumberStyle, TwoWayNumber
 
-_KEYWORD = re.compile(r"(?<!\S)(AND|OR|NOT|且|并且|或|或者)(?!\S)")
+_KEYWORD = r"(?<![^\s(])(AND|OR|NOT(?!\s+IN\b)|且|并且|或|或者)(?!\S)"
+_SIMPLE_TEST = re.compile(r"([^<>=≤≥≠!`]+)(<=|>=|!=|[<>=≤≥≠])([^<>=≤≥≠`]+)")
+_HALF_WIDTH = str.maketrans("＜＞＝", "<>=")
 _COMPARISON = re.compile(r"[<>=≤≥≠`]|\sIN\s*\{|^RAMP\(")
 _LAST_NAME = "conclusion_of_this_row"
 
@@ -39,24 +42,40 @@ class CellReader:
     def premise(self, cell: Cell) -> Premise:
         """Under a heading such as Symptom, "nausea and vomiting" is one name: keywords are in capitals."""
         exact = is_language(cell.heading)
-        if exact and (whole := _premise(cell.text)):
+        if (exact or "`" in cell.text) and (whole := _premise(cell.text)):
             return whole
-        pieces = [piece.strip() for piece in _KEYWORD.split(cell.text)]
-        written = [
-            piece
-            if position % 2 or not piece or (_COMPARISON.search(piece) and (exact or _premise(piece)))
-            else write_name(self._spelling(piece, exact))
-            for position, piece in enumerate(pieces)
-        ]
-        # Taking the brackets of "(a OR b) AND c" as parts of names would change its meaning.
-        balanced = all(piece.count("(") == piece.count(")") for piece in pieces)
-        premise = _premise(" ".join(written) if balanced or len(pieces) == 1 else cell.text)
+        pieces = [piece.strip() for piece in re.split(_KEYWORD, cell.text, flags=re.IGNORECASE if exact else 0)]
+        written = []
+        for position, piece in enumerate(pieces):
+            opening, text, closing = _without_brackets(piece) if len(pieces) > 1 else ("", piece, "")
+            written += [opening, text if position % 2 or not text else self._atom(replace(cell, text=text)), closing]
+        premise = _premise(" ".join(written))
         if premise is None:
             raise PlausiblyError(
                 f"{cell.where}: {quoted(cell.text)} cannot be read as a premise. "
                 "Put a name that has spaces or signs in backticks: `body temperature` > 38."
             )
         return premise
+
+    def _atom(self, cell: Cell) -> str:
+        """A name or a comparison, as the language writes it."""
+        exact = is_language(cell.heading)
+        as_written = _COMPARISON.search(cell.text) and _premise(cell.text)
+        if test := _SIMPLE_TEST.fullmatch(cell.text.translate(_HALF_WIDTH)):
+            name, sign, value = (part.strip() for part in test.groups())
+            comparison = f" {sign} {self._value(replace(cell, text=value))}"
+            if (name == write_name(name) or not as_written) and _is_atom(_premise("x" + comparison)):
+                return write_name(self._spelling(name, exact)) + comparison
+        if as_written or (exact and _COMPARISON.search(cell.text)):
+            return cell.text
+        return write_name(self._spelling(cell.text, exact))
+
+    def _value(self, cell: Cell) -> str:
+        """What a name is compared with, and a number with a decimal point."""
+        if not re.fullmatch(r"[+-]?[0-9.]+,[0-9.,]+%?", cell.text):
+            return cell.text
+        digits = cell.text.removesuffix("%")
+        return write_number(self.number(replace(cell, text=digits))) + cell.text[len(digits) :]
 
     def _spelling(self, text: str, exact: bool) -> str:
         name = " ".join(text.split())
@@ -89,6 +108,23 @@ def _premise(text: str) -> Premise | None:
         case [Rule(premise, conclusion)] if conclusion == _LAST_NAME:
             return premise
     return None
+
+
+def _is_atom(premise: Premise | None) -> bool:
+    return premise is not None and len(list(atoms_in(premise))) == 1
+
+
+def _without_brackets(text: str) -> tuple[str, str, str]:
+    """The brackets that group a premise, apart from the text and its own: "(pain (left)" has one of each."""
+    inner = text.lstrip("( ")
+    opening = "(" * text[: len(text) - len(inner)].count("(")
+    closed = 0
+    while inner.endswith(")") and inner.count(")") > inner.count("("):
+        inner, closed = inner[:-1].rstrip(), closed + 1
+    if inner.count("(") != inner.count(")"):
+        # No name is cut in two: "(mild) fever" is whole, and "pain (left OR right)" is refused.
+        return ("", text, "") if text.count("(") == text.count(")") else (text, "", "")
+    return opening, inner, ")" * closed
 
 
 def _one_line(text: str) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from plausibly.errors import PlausiblyError
-from plausibly.language import parse_statements, write_name, write_premise, write_statement
+from plausibly.language import parse_statements, tokens, write_name, write_premise, write_statement
 from plausibly.language.writer import write_consequence
 from plausibly.model import (
     Certainty,
@@ -57,13 +58,23 @@ def export_rows(text: str) -> tuple[list[str], list[list[str | float | None]]]:
 
 
 def _with_comments(text: str, statements: list[Statement]) -> Iterator[tuple[Statement | None, str]]:
-    """Each statement with the comment at the end of its line, and None with each line of comment."""
+    """Each statement with the comments at the ends of its lines, and None with each line of comment."""
     ends = [0, *(statement.span.end for statement in statements)]
     starts = [*(statement.span.start for statement in statements), len(text)]
     for statement, end, start in zip([None, *statements], ends, starts, strict=True):
-        same_line, *below = (line.strip().lstrip("#＃").strip() for line in re.split(r"[\r\n]", text[end:start]))
-        yield statement, same_line
+        same_line, *below = _comments(text[end:start])
+        within = _comments_within(text[statement.span.start : end]) if statement else []
+        yield statement, "; ".join(filter(None, [*within, same_line]))
         yield from ((None, comment) for comment in below)
+
+
+def _comments(gap: str) -> list[str]:
+    return [line.strip().lstrip("#＃").strip() for line in re.split(r"[\r\n]", gap)]
+
+
+def _comments_within(statement: str) -> list[str]:
+    spans = [token.span for line in tokens.statements(statement) for token in line]
+    return [comment for a, b in pairwise(spans) for comment in _comments(statement[a.end : b.start])]
 
 
 def _link_cells(link: Link) -> _Cells:

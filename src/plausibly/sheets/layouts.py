@@ -1,6 +1,5 @@
 """Recognising a table's layout, and reading it as entries: one for each rule, prior or statement."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +24,7 @@ _MATRIX_KINDS = {
 }
 _OTHER = {"evidence": "conclusion", "conclusion": "evidence"}
 _NO_LINK = {"", "-", "–", "—", "/"}
+_DITTO = {'"', "”", "〃", "ditto", "同上"}
 _TOTALS = {"total", "sum", "合计", "总计", "jumlah"}
 
 
@@ -134,33 +134,50 @@ def _cell(grid: Grid, row: Row, column: int) -> Cell:
 def _long(grid: Grid, columns: dict[str, int]) -> Layout:
     used = [f"{quoted(grid.header[c])} as the {role}" for role in NAME_ROLES for c in [columns[role]]]
     notes = [f"Read one rule a row, with {' and '.join(used)}."]
+    notes += _left_out(grid, set(columns.values()))
+    entries, lone = _long_entries(grid, columns)
+    if lone:
+        names = (f"{quoted(cell.text)} in row {number}" for cell, number in lone.items())
+        notes.append(f"Left out these names, which have no rule: {listing(names)}.")
+    return Layout(entries, notes)
+
+
+def _left_out(grid: Grid, used: set[int]) -> list[str]:
     unused = [
         quoted(heading) if heading else str(column + 1)
         for column, heading in enumerate(grid.header)
-        if column not in columns.values() and any(row.cells[column] for row in grid.rows)
+        if column not in used and any(row.cells[column] for row in grid.rows)
     ]
-    if unused:
-        notes.append(f"Left out these columns: {listing(unused)}.")
-    return Layout(list(_long_entries(grid, columns)), notes)
+    return [f"Left out these columns: {listing(unused)}."] if unused else []
 
 
-def _long_entries(grid: Grid, columns: dict[str, int]) -> Iterator[Entry]:
+def _long_entries(grid: Grid, columns: dict[str, int]) -> tuple[list[Entry], dict[Cell, int]]:
+    """The entries, and the row of each name that stands alone and heads no group."""
     # In a grouped table, the name on the left is written only where it changes.
     group_role = min(NAME_ROLES, key=columns.__getitem__)
     group: dict[str, Cell] = {}
+    above: dict[str, Cell] = {}
+    entries, lone = [], {}
     for row in grid.rows:
         cells = {role: _cell(grid, row, column) for role, column in columns.items() if row.cells[column]}
+        cells |= {role: above[role] for role, cell in cells.items() if role in above and fold(cell.text) in _DITTO}
+        above |= cells
         if group_role in cells:
             group = {group_role: cells[group_role]}
         elif _OTHER[group_role] in cells and any(role in cells for role in STRENGTH_ROLES):
             cells |= group
-        if cells.keys() - {"label"} != {group_role}:
-            yield Entry(grid.where(row), cells)
+        if cells.keys() - {"label"} == {group_role}:
+            lone[cells[group_role]] = row.number
+        else:
+            entries.append(Entry(grid.where(row), cells))
+    used = {entry.cells.get(group_role) for entry in entries}
+    return entries, {cell: number for cell, number in lone.items() if cell not in used}
 
 
 def _matrix(grid: Grid, row_role: str, names: int, hints: Hints) -> Layout:
     column_role = _OTHER[row_role]
     columns = [c for c, text in enumerate(grid.header) if c != names and not (c < names and is_code(text))]
+    columns = [c for c in columns if exact_role(grid.header[c]) != "note" or not _holds_words(grid, c)]
     header = Row(grid.header_number, grid.header)
     labels = [*grid.header, *(row.cells[names] for row in grid.rows)]
     method = hints.method or ("bayes" if any(exact_role(label) == "prior" for label in labels) else "cf")
@@ -180,7 +197,8 @@ def _matrix(grid: Grid, row_role: str, names: int, hints: Hints) -> Layout:
     order = dict.fromkeys(grid.header if column_role == "conclusion" else labels[len(grid.header) :])
     position = {undefused(name): index for index, name in enumerate(order)}
     entries.sort(key=lambda entry: position[entry.cells["conclusion"].text])
-    return Layout(entries, [f"Read a matrix of {kind.plural}, with the {row_role} in the rows."])
+    note = f"Read a matrix of {kind.plural}, with the {row_role} in the rows."
+    return Layout(entries, [note, *_left_out(grid, {names, *columns})])
 
 
 def _is_zero(grid: Grid, text: str) -> bool:

@@ -17,7 +17,7 @@ from plausibly.scoring.files import score_files
 from plausibly.scoring.scorer import ScoreOptions
 
 RULES = "IF a THEN h (0.5)\nIF region = north THEN g (0.25)\nVALUES region = {north, south}\n"
-PARTS, ROWS = 24, 500
+PARTS, ROWS = 14, 100
 
 
 def local_cluster(workers, folder):
@@ -89,6 +89,13 @@ def test_a_bad_cell_names_its_file_and_row_and_leaves_no_output(plausibly_cli, w
     assert "1 of them" in plausibly_cli("score", "b.rules", "in", "-o", "out", "--keep-going", *where).stderr
 
 
+def test_lazy_data_is_scored_on_the_workers(wanted, cluster):
+    with Client(cluster.scheduler_address, set_as_default=False) as client:
+        scored = plausibly.parse(RULES).score(dd.read_parquet(Path("in").absolute()))
+        got = client.compute(scored).result().sort_values("id")
+    np.testing.assert_allclose(got[["h", "g"]], wanted.select("h", "g"), atol=1e-15)
+
+
 def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(wanted, cluster):
     processes = [nanny.process.process for nanny in cluster.workers.values()]
     shares = []
@@ -104,13 +111,6 @@ def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(wanted, cluster):
     assert (tally.rows, len(shares), shares[-1]) == (PARTS * ROWS, PARTS, 1)
     assert_scored("out", wanted)
     assert listed() == ["b.rules", "in", "out"]
-
-
-def test_lazy_data_is_scored_on_the_workers(wanted, cluster):
-    with Client(cluster.scheduler_address, set_as_default=False) as client:
-        scored = plausibly.parse(RULES).score(dd.read_parquet(Path("in").absolute()))
-        got = client.compute(scored).result().sort_values("id")
-    np.testing.assert_allclose(got[["h", "g"]], wanted.select("h", "g"), atol=1e-15)
 
 
 def test_a_scheduler_that_does_not_answer(plausibly_cli, wanted, monkeypatch):

@@ -34,7 +34,9 @@ def forbidden(*_, **__):
 def test_pandas_keeps_its_index_and_columns(base, backend):
     frame = pd.DataFrame(CASES, index=pd.Index([5, 5, 2], name="key"))
     frame = frame.convert_dtypes(dtype_backend=backend) if backend else frame.astype({"rock": "category"})
+    frame.attrs, frame.columns.name = {"survey": 2024}, "finding"
     scored = base.score(frame, best=True)
+    assert scored.attrs == {"survey": 2024}
     pd.testing.assert_frame_equal(scored[list(CASES)], frame)
     assert scored[["h", "g", "best"]].to_dict("list") == WANTED | {"best": ["h; g", "g", "h"]}
     assert list(frame) == list(CASES)

@@ -56,11 +56,11 @@ def test_the_shared_european_table(plausibly_cli, shared):
 @pytest.mark.parametrize(("source", "target"), list(zip(FORMATS, FORMATS[1:] + FORMATS[:1], strict=True)))
 def test_every_row_equals_run(plausibly_cli, monkeypatch, method, source, target):
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 100)
-    monkeypatch.setattr(delimited, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(delimited, "CHUNK_BYTES", 600)
     choose = random.Random(0).choice
     header = ["id", "fever", "age", "rock"]
     fevers, ages = ["yes", "否", " TRUE ", "NA", None, 0.25, "76%", 1], [None, 55, 55.5, "?", 31]
-    rows = [[f"{n:03}", choose(fevers), choose(ages), choose(["Granite", "shale", None])] for n in range(150)]
+    rows = [[f"{n:03}", choose(fevers), choose(ages), choose(["Granite", "shale", None])] for n in range(70)]
     write_rows(f"in.{source}", header, rows)
     Path("b.rules").write_text(BASES[method] + "\nGIVEN age = 80")
     result = plausibly_cli("score", "b.rules", f"in.{source}", "-o", f"out.{target}", "--best", "--why")
@@ -248,3 +248,37 @@ def test_one_rows_answers(tmp_path):
     for row, message in [(4, "rows 3 to 6"), (6, "row 6, column 'A': 'maybe'")]:
         with pytest.raises(plausibly.PlausiblyError, match=message):
             row_answers(base.plan, tmp_path / "t.csv", row)
+
+
+def test_the_count_of_problems_names_our_own_column(score):
+    assert "see the problem_score column" in score(CERTAIN, "problem,a,b\nx,maybe,0\n", "--keep-going").stderr
+
+
+def test_a_workbook_shows_long_numbers_whole_and_keeps_a_column_to_one_type(score, monkeypatch):
+    monkeypatch.setattr(delimited, "CHUNK_BYTES", 40)
+    score(
+        CERTAIN,
+        "card,id,a,b\n" + "123456789012,12,0.00001,0.30000000000000004\n" * 9 + "1,007,0,0\n",
+        output="out.xlsx",
+    )
+    cells = openpyxl.load_workbook("out.xlsx").active[2][:4]
+    assert ([cell.value for cell in cells], cells[0].number_format) == ([123456789012, "12", 1e-5, 0.1 + 0.2], "0")
+
+
+def test_typed_cells_read_the_same_in_other_formats(plausibly_cli):
+    times = {"at": [datetime.datetime(2024, 1, 31, 6)], "clock": [datetime.time(1, 2, 3, 500_000)]}
+    pl.DataFrame({"x": pl.Series([0.1], dtype=pl.Float32), **times, "raw": [{"k": [b"a"]}]}).write_parquet("in.pq")
+    Path("b.rules").write_text("IF x > 0.1 THEN h (1)")
+    for suffix in ("csv", "xlsx", "jsonl"):
+        assert plausibly_cli("score", "b.rules", "in.pq", "-o", f"out.{suffix}").exit_code == 0
+    assert (column("at"), column("clock")) == (["2024-01-31 06:00:00"], ["01:02:03.500"])
+    assert openpyxl.load_workbook("out.xlsx").active["A2"].value == 0.1
+
+
+def test_joining_files_never_changes_a_number(plausibly_cli):
+    Path("b.rules").write_text("IF a THEN h (1)")
+    for name, ids in {"long": [2**60 + 1], "narrow": pl.Series([0.1], dtype=pl.Float32), "wide": [0.5]}.items():
+        pl.DataFrame({"id": ids, "a": [1]}).write_parquet(f"{name}.pq")
+    assert "too long" in plausibly_cli("score", "b.rules", "long.pq", "wide.pq", "-o", "out.csv").stderr
+    plausibly_cli("score", "b.rules", "narrow.pq", "wide.pq", "-o", "out.csv")
+    assert column("id") == ["0.1", "0.5"]

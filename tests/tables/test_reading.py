@@ -23,15 +23,15 @@ def saved(tmp_path, data, name="t.csv"):
     return path
 
 
-def workbook(tmp_path, merge=None, **sheets):
+def workbook(tmp_path, merge="", **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
-        if merge:
-            sheet.merge_cells(merge)
+        for cells in merge.split():
+            sheet.merge_cells(cells)
     book.save(tmp_path / "t.xlsx")
     return tmp_path / "t.xlsx"
 
@@ -216,3 +216,41 @@ def test_parquet_under_an_awkward_name(tmp_path):
     frame.write_parquet(tmp_path / "t [1].parquet")
     assert open_table(tmp_path / "t [1].parquet").whole().frame.equals(frame)
     assert read_grid(tmp_path / "t [1].parquet").rows == [(1, ["1.5", "a"]), (2, ["", "b"])]
+
+
+@pytest.mark.parametrize("note", ['He said, "no"', 'a, "b", c', 'x, ""'])
+def test_a_quotation_within_a_cell_costs_no_other_cell_its_spaces(tmp_path, note):
+    rows = [("  7", note), (" 8", "  x")]
+    text = io.StringIO()
+    csv.writer(text).writerows([("depth", "note"), *rows])
+    assert open_table(saved(tmp_path, text.getvalue()), HEADER).whole().frame.rows() == rows
+
+
+def test_a_header_in_two_tiers(tmp_path):
+    rows = [["depth", "Place", None, "grade"], [None, "east", "north", None], [1, 2, 3, 4]]
+    path = workbook(tmp_path, "A1:A2 B1:C1 D1:D2", Data=rows)
+    assert open_table(path, HEADER).whole().frame.to_dicts() == [{"depth": 1, "east": 2, "north": 3, "grade": 4}]
+
+
+def test_midnight_among_other_times_is_a_time(tmp_path):
+    times = [datetime.datetime(2024, 1, 31), datetime.datetime(2024, 1, 31, 6)]
+    path = workbook(tmp_path, Data=[["depth", "at"], *([1, time] for time in times)])
+    assert open_table(path, HEADER).whole().frame["at"].to_list() == times
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path, Data=[["depth", "grade"], [1, 2]]))
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(tmp_path / "t.xlsx")
+    assert open_table(tmp_path / "t.xlsx").whole().frame.rows() == [(1, 2)]
+    book.active["XFD1048576"] = "x"
+    book.save(tmp_path / "t.xlsx")
+    for read in (read_grid, open_table):
+        with pytest.raises(PlausiblyError, match=r"1,048,576 rows and 16,384 columns.*20,000,000 cells"):
+            read(tmp_path / "t.xlsx")
+
+
+def test_a_json_file_is_read_as_lines_or_told_why_not(tmp_path):
+    assert open_table(saved(tmp_path, '{"depth": 1}\n{"depth": 2}\n', "t.json")).whole().frame.rows() == [(1,), (2,)]
+    with pytest.raises(PlausiblyError, match="each line must be one object"):
+        open_table(saved(tmp_path, '[{"depth": 1}]', "t.json"))

@@ -68,5 +68,5 @@ def command(
         tally = score_files(base.plan, inputs, output, options, reading, scheduler, report)
     for note in tally.notes(base.plan):
         tell(note)
-    problems = f" {tally.problems:,} of them could not be scored: see the problem column." * (tally.problems > 0)
-    tell(f"Wrote {tally.rows:,} row{'s' * (tally.rows != 1)} to {output}.{problems}")
+    problems = f" {tally.problems:,} of them could not be scored: see the {tally.problem_column} column."
+    tell(f"Wrote {tally.rows:,} row{'s' * (tally.rows != 1)} to {output}.{problems if tally.problems else ''}")

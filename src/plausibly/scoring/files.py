@@ -18,6 +18,7 @@ from plausibly.scoring.parts import ScoredPart
 from plausibly.scoring.scorer import ScoreOptions, Tally
 from plausibly.spelling import listing, quoted
 from plausibly.tables.blocks import Block
+from plausibly.tables.columns import widened
 from plausibly.tables.datasets import Part, atomic_dataset, find_parts, refuse_to_nest, scratch_folder
 from plausibly.tables.layout import AUTOMATIC, ReadOptions
 from plausibly.tables.stream import open_table
@@ -169,5 +170,17 @@ def _common_columns(parts: list[Part], each: list[Columns]) -> Columns:
 def _conformed(block: Block, columns: Columns) -> Block:
     if block.frame.schema == columns.schema:
         return block
-    cells = [block.frame.get_column(name).cast(dtype) for name, dtype in columns.schema.items()]
+    cells = [_as_type(block.frame.get_column(name), dtype) for name, dtype in columns.schema.items()]
     return replace(block, frame=pl.DataFrame(cells))
+
+
+def _as_type(cells: pl.Series, dtype: pl.DataType) -> pl.Series:
+    if cells.dtype == dtype:
+        return cells
+    converted = widened(cells).cast(dtype)
+    if cells.dtype.is_integer() and dtype.is_float() and not converted.cast(cells.dtype, strict=False).equals(cells):
+        raise PlausiblyError(
+            f"The column {quoted(cells.name)} holds decimals in one file, and in another whole numbers that are too "
+            "long to become decimals. Score the files apart, or into a folder."
+        )
+    return converted

@@ -85,7 +85,9 @@ def _pandas(scorer: Scorer, frame: Any, threads: int | None = None) -> Any:
     )
     _warn(scorer, tally)
     texts = {name: pd.array(added[name], dtype="string") for name in scorer.text_names}
-    return pd.concat([frame, pd.DataFrame(added | texts, index=frame.index, copy=False)], axis=1)
+    scored = pd.concat([frame, pd.DataFrame(added | texts, index=frame.index, copy=False)], axis=1)
+    scored.attrs, scored.columns.name = frame.attrs, frame.columns.name
+    return scored
 
 
 def _pandas_column(slot: Slot, column: Any) -> Encoded:

@@ -52,8 +52,11 @@ class Tally:
     problems: int = 0
     unlisted: dict[str, tuple[Any, int]] = field(default_factory=dict)
     """By input, the first value that the base does not name, and how many rows have such a value."""
+    problem_column: str = "problem"
 
     def add(self, other: "Tally") -> None:
+        if other.problems:
+            self.problem_column = other.problem_column
         self.rows += other.rows
         self.problems += other.problems
         for name, (example, count) in other.unlisted.items():
@@ -106,10 +109,11 @@ class Scorer:
         evaluate_columns(self.plan, answers, rows, visit, threads)
         failed = list(problems)
         numbers[:, failed], texts[:, failed] = np.nan, None
+        tally = Tally(rows, len(problems), self._unlisted(columns))
         if self.options.keep_going:
             texts[-1, failed] = np.array(list(problems.values()), object)
-        added = dict(zip(self.number_names + self.text_names, [*numbers, *texts], strict=True))
-        return added, Tally(rows, len(problems), self._unlisted(columns))
+            tally.problem_column = self.text_names[-1]
+        return dict(zip(self.number_names + self.text_names, [*numbers, *texts], strict=True)), tally
 
     def _bad_cells(self, columns: Mapping[Any, Encoded], where: Where, faults: Mapping[int, str]) -> dict[int, str]:
         refusals = [(h, e, e.column.refused) for h, e in columns.items() if e.column.refused is not None]

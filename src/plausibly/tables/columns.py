@@ -35,10 +35,7 @@ _NO_CELLS = np.empty(0, np.intp)
 def read_numbers(cells: pl.Series, style: NumberStyle) -> ColumnNumbers:
     """Read the plain numbers at array speed, and every other text once."""
     if cells.dtype.is_numeric() or cells.dtype == pl.Null:
-        # Through text, a 32-bit 0.1 is 0.1 and not 0.10000000149, which would pass the test x > 0.1.
-        narrow = cells.dtype.is_float() and cells.dtype != pl.Float64
-        exact = cells.cast(pl.String) if narrow else cells
-        return ColumnNumbers(exact.cast(pl.Float64).to_numpy(), _NO_CELLS, _NO_CELLS, [])
+        return ColumnNumbers(widened(cells).cast(pl.Float64).to_numpy(), _NO_CELLS, _NO_CELLS, [])
     text = as_text(cells)
     values = _plain_numbers(text, style).to_numpy()
     unread = np.isnan(values)
@@ -47,6 +44,12 @@ def read_numbers(cells: pl.Series, style: NumberStyle) -> ColumnNumbers:
     positions = np.flatnonzero(unread & text.is_not_null().to_numpy())
     texts, codes = distinct(text if len(positions) == len(text) else text.gather(positions))
     return ColumnNumbers(values, positions, codes, [read_word(word, style) for word in texts])
+
+
+def widened(cells: pl.Series) -> pl.Series:
+    """The same column, in which a 32-bit 0.1 is 0.1 and not 0.10000000149, which would pass the test x > 0.1."""
+    is_narrow = cells.dtype.is_float() and cells.dtype != pl.Float64
+    return cells.cast(pl.String).cast(pl.Float64) if is_narrow else cells
 
 
 def distinct(text: pl.Series) -> tuple[list[str], NDArray[np.intp]]:

@@ -97,10 +97,7 @@ def sniff(text: str, source: str, test: HeaderTest | None) -> Dialect:
     if "\0" in text[:1000]:
         raise PlausiblyError(f"{source} is not a table of text. Save it as CSV or xlsx.")
     stated = _SEPARATOR_LINE.match(text)
-    dialects = [
-        Dialect(separator, spaced=re.search(f'{re.escape(separator)} +"', text) is not None)
-        for separator in (stated[1] if stated else _SEPARATORS)
-    ]
+    dialects = [Dialect(separator, _is_spaced(text, separator)) for separator in (stated[1] if stated else _SEPARATORS)]
 
     def fit(dialect: Dialect) -> tuple[int, int, bool]:
         head: list[Row] = []
@@ -115,6 +112,15 @@ def sniff(text: str, source: str, test: HeaderTest | None) -> Dialect:
         return score, sum(len(row.cells) > 1 for row in fitting), len(fitting) == len(head) - position
 
     return max(dialects, key=fit)
+
+
+def _is_spaced(text: str, separator: str) -> bool:
+    """Whether a quoted cell follows a space. The same signs within a cell do not count: "He said, ""no"" twice"."""
+    mark, in_quotes = re.escape(separator), '"[^"]*+(?:""[^"]*+)*+"'
+    if not re.search(f'{mark} +"', text):
+        return False
+    cells = re.finditer(rf"(?<![^{mark}\r\n])(?: ( *+))?{in_quotes}(?![^{mark}\r\n])", text)
+    return any(cell[1] is not None for cell in cells)
 
 
 def read_rows(pieces: Iterable[str], dialect: Dialect, source: str, first_number: int = 1) -> Iterator[Row]:

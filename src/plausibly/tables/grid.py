@@ -107,7 +107,7 @@ def _typed_records(kind: str, data: bytes, source: str, header: HeaderTest | Non
     if kind == "workbook":
         from plausibly.tables.workbook import choose_sheet, sheet_rows
 
-        return list(sheet_rows(choose_sheet(io.BytesIO(data), source, options.sheet, header)))
+        return list(sheet_rows(choose_sheet(data, source, options.sheet, header)))
     if kind == "jsonl":
         objects = list(json_records([_text(data, source, options).encode()], source))
         keys = list(dict.fromkeys(key for _, record in objects for key in record))

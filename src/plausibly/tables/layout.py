@@ -53,6 +53,8 @@ def find_header(rows: Sequence[Row], test: HeaderTest | None) -> tuple[int, int]
     scores = [int(test(cells)) if test else 0 for cells in head]
     best = max(scores)
     candidates = [position for position, score in enumerate(scores) if score == best]
+    if best:
+        candidates = [p for p in candidates if p + 1 not in candidates or not _is_upper_tier(head[p], head[p + 1])]
     # Titles are narrower than the table below them.
     widths = Counter(extent(cells) for cells in head[candidates[0] :])
     usual = max(widths, key=lambda width: (widths[width], width))
@@ -85,6 +87,12 @@ def free_name(name: str, taken: set[str]) -> str:
         count += 1
         candidate = f"{name}_{count}"
     return candidate
+
+
+def _is_upper_tier(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether two rows are one header: some headings are merged down, and others are split up below."""
+    merged = [cell for cell, under in zip(cells, below, strict=False) if cell == under]
+    return _filled(merged) > 1 and _filled(below) > _filled(cells)
 
 
 def _filled(cells: Sequence[str]) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from plausibly.errors import PlausiblyError
-from plausibly.files import StrPath
+from plausibly.files import StrPath, read_bytes
 from plausibly.tables.blocks import Block, Table, rows_in_a_block
 from plausibly.tables.delimited import utf8_chunks
 from plausibly.tables.formats import open_binary
@@ -18,7 +18,7 @@ from plausibly.tables.jsonl import json_records
 from plausibly.tables.layout import HEADER_SEARCH_ROWS, HeaderTest, ReadOptions, Row, find_header
 from plausibly.tables.numbers import NumberStyle
 from plausibly.tables.values import cell_text
-from plausibly.tables.workbook import choose_sheet, sheet_rows
+from plausibly.tables.workbook import LARGEST_WORKBOOK_BYTES, choose_sheet, sheet_rows
 
 MOST_KEYS = 16_384
 
@@ -31,6 +31,8 @@ _DTYPES: dict[frozenset[type], pl.DataType] = {
     frozenset({int, float}): pl.Float64(),
     frozenset({datetime.date}): pl.Date(),
     frozenset({datetime.datetime}): pl.Datetime(),
+    # Calamine gives a date for a time of midnight.
+    frozenset({datetime.date, datetime.datetime}): pl.Datetime(),
     frozenset({datetime.time}): pl.Time(),
 }
 
@@ -80,11 +82,10 @@ class _RecordTable(Table):
 
 
 class WorkbookTable(_RecordTable):
-    """One sheet of a workbook. The sheet is held in memory, which its million rows bound."""
+    """One sheet of a workbook. It is held in memory, up to `MOST_SHEET_CELLS`."""
 
     def __init__(self, path: StrPath, test: HeaderTest | None, options: ReadOptions) -> None:
-        with open_binary(path) as file:
-            self._sheet = choose_sheet(file, str(path), options.sheet, test)
+        self._sheet = choose_sheet(read_bytes(path, LARGEST_WORKBOOK_BYTES), str(path), options.sheet, test)
         first_rows = islice(sheet_rows(self._sheet), HEADER_SEARCH_ROWS)
         head = [Row(number, [cell_text(value) for value in values]) for number, values in first_rows]
         self._header_number, header = head[find_header(head, test)[0]]

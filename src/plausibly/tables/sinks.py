@@ -64,6 +64,9 @@ def delimited_sink(path: Path, columns: Columns, separator: str) -> Iterator[Wri
 def _for_csv(column: pl.Series, composed: bool) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
         return as_text(column)
+    if column.dtype == pl.Time or (isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone is None):
+        # As a spreadsheet writes them and reads them back, with a fraction of a second only where there is one.
+        return column.dt.to_string("%T%.f" if column.dtype == pl.Time else "%F %T%.f")
     if not composed or column.dtype != pl.String:
         return column
     risky = column.str.contains(FORMULA_START) & ~column.cast(pl.Float64, strict=False).is_finite().fill_null(False)
@@ -76,7 +79,7 @@ def jsonl_sink(path: Path, columns: Columns) -> Iterator[Write]:
     with path.open("wb") as file:
 
         def write(block: Block) -> None:
-            frame = block.frame.with_columns(as_text(c) for c in block.frame if c.dtype == pl.Binary)
+            frame = block.frame.with_columns(as_text(c) for c in block.frame if _holds_bytes(c.dtype))
             if not block.originals:
                 data = io.BytesIO()
                 frame.write_ndjson(data)
@@ -89,6 +92,13 @@ def jsonl_sink(path: Path, columns: Columns) -> Iterator[Write]:
                 file.write(b"\n")
 
         yield write
+
+
+def _holds_bytes(dtype: Any) -> bool:
+    """JSON has no bytes, and Polars panics at them, at any depth."""
+    if isinstance(dtype, pl.Struct):
+        return any(_holds_bytes(field.dtype) for field in dtype.fields)
+    return _holds_bytes(dtype.inner) if dtype.is_nested() else dtype == pl.Binary
 
 
 def _finite(value: Any) -> Any:

@@ -1,8 +1,9 @@
 """Choosing a workbook's sheet, and reading its rows."""
 
+import io
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -17,41 +18,68 @@ from python_calamine import (
 
 from plausibly.errors import PlausiblyError
 from plausibly.spelling import Names, did_you_mean, listing, quoted
-from plausibly.tables.formulas import uncalculated_cell
 from plausibly.tables.layout import HEADER_SEARCH_ROWS, HeaderTest, Row, find_header
+from plausibly.tables.sheet_xml import survey_sheet
 from plausibly.tables.values import cell_text
 
+LARGEST_WORKBOOK_BYTES = 200_000_000
+MOST_SHEET_CELLS = 20_000_000
 
-def choose_sheet(file: BinaryIO, source: str, name: str | None, test: HeaderTest | None) -> CalamineSheet:
+
+def choose_sheet(data: bytes, source: str, name: str | None, test: HeaderTest | None) -> CalamineSheet:
     """The sheet called `name` (or numbered so, from 1), or else the visible one with the best header."""
+    scores: dict[str, tuple[int, bool]] = {}
+    chosen = None
+    for sheet, uncalculated in _sheets(data, source, name):
+        if head := _head(sheet):
+            scores[sheet.name] = _score(head, test)
+            if scores[sheet.name] == max(scores.values()):
+                chosen = sheet, uncalculated
+    if chosen is None:
+        raise PlausiblyError(f"{source} is empty." if name is None else f"Sheet {quoted(name)} is empty.")
+    sheet, uncalculated = chosen
+    tied = [other for other, score in scores.items() if score == scores[sheet.name]]
+    if len(tied) > 1:
+        raise PlausiblyError(
+            f"{source} has several sheets that could be the table: "
+            f"{listing(map(quoted, tied))}. Choose one with --sheet."
+        )
+    if uncalculated:
+        raise PlausiblyError(
+            f"{source}: cell {uncalculated} has a formula that was never calculated. "
+            "Open the workbook in a spreadsheet program, and save it."
+        )
+    return sheet
+
+
+def _sheets(data: bytes, source: str, name: str | None) -> Iterator[tuple[CalamineSheet, str | None]]:
+    """The sheets that could be meant, loaded one at a time, each with its first uncalculated cell."""
     try:
-        with CalamineWorkbook.from_filelike(file) as book:
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             if name is None:
                 names = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
             else:
                 names = [_find_sheet(name, [sheet.name for sheet in worksheets], source)]
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+            for each in names:
+                survey = survey_sheet(data, each, MOST_SHEET_CELLS)
+                _check_size(source, each, survey.rows, survey.columns)
+                sheet = book.get_sheet_by_name(each, load_merged_cells=True)
+                _check_size(source, each, sheet.height, sheet.width)
+                yield sheet, survey.uncalculated
     except PasswordError:
         raise PlausiblyError(f"{source} is protected by a password. Save a copy without one.") from None
     except (CalamineError, OSError, ValueError) as error:
         raise PlausiblyError(f"{source} cannot be read as a workbook ({error}). Save it again as xlsx.") from None
-    scored = [(_score(head, test), sheet) for sheet in sheets if (head := _head(sheet))]
-    if not scored:
-        raise PlausiblyError(f"{source} is empty." if name is None else f"Sheet {quoted(name)} is empty.")
-    best = max(score for score, _ in scored)
-    tied = [sheet for score, sheet in scored if score == best]
-    if len(tied) > 1:
+
+
+def _check_size(source: str, sheet: str, rows: int, columns: int) -> None:
+    if rows * columns > MOST_SHEET_CELLS:
         raise PlausiblyError(
-            f"{source} has several sheets that could be the table: "
-            f"{listing(quoted(sheet.name) for sheet in tied)}. Choose one with --sheet."
+            f"{source}: sheet {quoted(sheet)} spans at least {rows:,} rows and {columns:,} columns, more than the "
+            f"limit of {MOST_SHEET_CELLS:,} cells. Clear any stray cell far from the table, save the sheet as CSV, "
+            "or choose another with --sheet."
         )
-    if cell := uncalculated_cell(file, tied[0].name):
-        raise PlausiblyError(
-            f"{source}: cell {cell} has a formula that was never calculated. "
-            "Open the workbook in a spreadsheet program, and save it."
-        )
-    return tied[0]
 
 
 def sheet_rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:

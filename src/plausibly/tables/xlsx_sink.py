@@ -11,15 +11,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from plausibly.errors import PlausiblyError
 from plausibly.tables.blocks import Block
+from plausibly.tables.columns import widened
 from plausibly.tables.sinks import Columns, Write
 from plausibly.tables.values import cell_text
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 _INSTEAD = "Write .csv or .parquet instead."
-_SHORT_NUMBER = re.compile(r"(?=.{1,15}$)-?[0-9]+(\.[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+# 007, 1.50 and -0 would lose a sign or a digit.
+_PADDED_NUMBER = r"^(-?0[0-9]+(\.[0-9]+)?|-?[0-9]+\.[0-9]*0|-0)$"
+# From here on, a spreadsheet shows a number without a format as 1.23457E+11, and saves it so in CSV.
+_LONG_NUMBER = 10**11
 _DATE_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -34,6 +41,8 @@ def xlsx_sink(path: Path, columns: Columns) -> Iterator[Write]:
     if len(columns.schema) > SHEET_COLUMNS:
         raise PlausiblyError(f"A sheet holds {SHEET_COLUMNS:,} columns, and this table has more. {_INSTEAD}")
     heights: list[int] = []
+    # A column of CSV text becomes numbers only if that changes how none of them reads.
+    numeric = set(columns.untyped)
     with tempfile.TemporaryFile(dir=path.parent) as spool:
 
         def write(block: Block) -> None:
@@ -42,28 +51,26 @@ def xlsx_sink(path: Path, columns: Columns) -> Iterator[Write]:
                 raise PlausiblyError(
                     f"A sheet holds {SHEET_ROWS - 1:,} rows below its header, and this table has more. " + _INSTEAD
                 )
+            numeric.difference_update([name for name in numeric if not _survives_as_numbers(block.frame[name])])
             pickle.dump(block, spool)
 
         yield write
         spool.seek(0)
-        _write_book(path, columns, (pickle.load(spool) for _ in heights))
+        _write_book(path, columns.header, numeric, (pickle.load(spool) for _ in heights))
 
 
-def _write_book(path: Path, columns: Columns, blocks: Iterable[Block]) -> None:
+def _write_book(path: Path, header: list[str], numeric: set[str], blocks: Iterable[Block]) -> None:
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError, FileSizeError
 
     book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     sheet = _Sheet(book)
     try:
-        sheet.start(columns.header)
-        numeric = set(columns.untyped)
+        sheet.start(header)
         for block in blocks:
-            values = {c.name: block.originals.get(c.name) or c.to_list() for c in block.frame}
-            # A column of CSV text becomes numbers only while that changes how none of them reads.
-            numeric = {name for name in numeric if all(map(_survives_as_number, values[name]))}
+            values = {c.name: block.originals.get(c.name) or widened(c).to_list() for c in block.frame}
             for name in numeric:
-                values[name] = [float(v) if v and _SHORT_NUMBER.fullmatch(v) else v for v in values[name]]
+                values[name] = [float(v) if v and _is_exact_number(v) else v for v in values[name]]
             sheet.append(list(values.values()))
         book.close()
     except (FileCreateError, FileSizeError) as error:
@@ -72,8 +79,13 @@ def _write_book(path: Path, columns: Columns, blocks: Iterable[Block]) -> None:
         sheet.release()
 
 
-def _survives_as_number(text: str | None) -> bool:
-    return not text or not _SHORT_NUMBER.fullmatch(text) or cell_text(float(text)) == text
+def _survives_as_numbers(cells: pl.Series) -> bool:
+    return not cells.cast(pl.String).str.contains(_PADDED_NUMBER).any()
+
+
+def _is_exact_number(text: str) -> bool:
+    """Whether a number keeps every digit: it has at most 15, or is a float as programs print it."""
+    return _PLAIN_NUMBER.fullmatch(text) is not None and (len(text) <= 15 or repr(float(text)) == text)
 
 
 class _AllDigits(float):
@@ -88,6 +100,7 @@ class _Sheet:
         self._sheet = book.add_worksheet()
         self._bold = book.add_format({"bold": True})
         self._dates = {kind: book.add_format({"num_format": shown}) for kind, shown in _DATE_FORMATS.items()}
+        self._whole = book.add_format({"num_format": "0"})
         self._row = 0
         self._header: list[str] = []
 
@@ -113,7 +126,7 @@ class _Sheet:
 
     def _fit_widths(self, columns: list[list[Any]]) -> None:
         for position, (name, values) in enumerate(zip(self._header, columns, strict=True)):
-            texts = [name, *(cell_text(value) for value in values[:200] if not isinstance(value, float))]
+            texts = [name, *(cell_text(value) for value in values[:200] if _is_shown_in_full(value))]
             # A character outside ASCII is usually two columns wide.
             width = max((len(text) + len(text.encode())) // 2 for text in texts)
             self._sheet.set_column(position, position, min(max(width + 2, 10), 60))
@@ -122,7 +135,8 @@ class _Sheet:
         if isinstance(value, bool):
             self._sheet.write_boolean(self._row, column, value)
         elif _fits_a_number(value):
-            self._sheet.write_number(self._row, column, _AllDigits(value))
+            style = self._whole if _is_long_and_whole(value) else None
+            self._sheet.write_number(self._row, column, _AllDigits(value), style)
         elif type(value) in self._dates and _fits_a_date(value):
             self._sheet.write_datetime(self._row, column, value, self._dates[type(value)])
         else:
@@ -146,6 +160,14 @@ def _fits_a_number(value: Any) -> bool:
         return math.isfinite(value)
     # A spreadsheet keeps 15 digits.
     return isinstance(value, int | decimal.Decimal) and len(decimal.Decimal(value).as_tuple().digits) <= 15
+
+
+def _is_long_and_whole(number: float) -> bool:
+    return _LONG_NUMBER <= abs(number) < 10**15 and number % 1 == 0
+
+
+def _is_shown_in_full(value: Any) -> bool:
+    return not isinstance(value, float) or _is_long_and_whole(value)
 
 
 def _fits_a_date(value: Any) -> bool:

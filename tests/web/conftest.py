@@ -28,7 +28,9 @@ def serving():
         command = [sys.executable, "-P", "-m", "plausibly", "serve", "--port", "0", *map(str, arguments)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
             try:
-                yield process.stdout.readline().strip()
+                url = process.stdout.readline().strip()
+                assert url, "the server did not start"
+                yield url
             finally:
                 process.terminate()
 

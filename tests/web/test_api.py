@@ -103,6 +103,26 @@ def test_a_csv_comes_back_scored(api):
     assert "is not CSV" in api.post("api/score/csv", content=b"PK\x03\x04...").text
 
 
+def test_a_csv_may_name_its_decimal_mark_and_its_encoding(api, served):
+    served.rules.write_text("IF x > 500 THEN h (0.5)")
+    table = b'id,x\n7,"1,000"\n'
+    message = api.post("api/score/csv", content=table).json()["error"]["message"]
+    assert "point or comma" in message and "--" not in message
+    for mark, value in (("point", 0.5), ("comma", 0)):
+        (row,) = csv.DictReader(api.post(f"api/score/csv?decimal={mark}", content=table).text.splitlines())
+        assert float(row["h"]) == value
+    for name in ("nope", "%00", "hex"):
+        assert api.post(f"api/score/csv?encoding={name}", content=table).json()["error"]["field"] == "encoding"
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_fusion_page_gives_no_command_line_advice(api, lang):
+    table = "source,weight,a,b,ab\nm1,2,0.5,0.2,0.3\nm2,1,0.4,0.3,0.3"
+    notes = api.post("page/fuse", json={"table": table, "lang": lang}).json()["notes"]
+    refusal = api.post("page/fuse", json={"table": "source,a\nm,1", "lang": lang}).json()["error"]["message"]
+    assert len(notes) == 2 and refusal.endswith("in the frame.") and "--" not in "".join(notes)
+
+
 def test_fuse_takes_a_table_or_sources(api):
     found = reply(api, "fuse", answered.Fused, table=ZADEH, compare=["yager"], explain="text")
     assert (found["conflict"], found["best"]) == (pytest.approx(0.9999), ["c"])
@@ -154,6 +174,9 @@ def test_an_error_names_its_field(api, path, body, field, words):
 def test_a_body_that_is_not_json_is_explained(api):
     assert "not JSON" in api.post("api/run", content="{", headers={"content-type": "application/json"}).text
     assert "Content-Type" in api.post("api/run", data={"E1": "1"}).text
+    chinese = '{"answers": {"E1": "是"}}'.encode("gb18030")
+    error = api.post("api/run", content=chinese, headers={"content-type": "application/json"}).json()["error"]
+    assert error["field"] == "body" and "UTF-8" in error["message"]
 
 
 def test_openapi_describes_every_route(api):

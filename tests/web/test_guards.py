@@ -1,6 +1,7 @@
 """Foreign names here are only headers. An app "bound" elsewhere is only configured so, and listens nowhere."""
 
 import os
+import signal
 import socket
 import time
 from functools import partial
@@ -10,6 +11,7 @@ import httpx
 import pytest
 
 from plausibly.web.app import create_app
+from plausibly.web.replies import Fault
 from plausibly.web.settings import MAX_JSON, Settings
 from plausibly.web.workers import Workers
 
@@ -24,7 +26,7 @@ def rules(tmp_path):
 
 def in_process(*arguments, **settings):
     """A function that hands one request to an app."""
-    transport = httpx.ASGITransport(create_app(Settings(*arguments, **settings)))
+    transport = httpx.ASGITransport(create_app(Settings(*arguments, **settings)), raise_app_exceptions=False)
 
     async def request(method, path, options):
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
@@ -131,6 +133,21 @@ def test_heavy_jobs_leave_room_for_light_ones():
         return worker
 
     assert anyio.run(race) != os.getpid()
+
+
+def test_ctrl_c_in_a_busy_worker_is_a_plain_refusal():
+    async def interrupted():
+        with pytest.raises((Fault, KeyboardInterrupt)) as caught:
+            await Workers(time_limit=60).run(signal.default_int_handler, signal.SIGINT, None)
+        return caught.value
+
+    assert anyio.run(interrupted).code == "stopped"
+
+
+def test_a_fault_of_the_servers_own_is_json_too(monkeypatch):
+    monkeypatch.setattr(Workers, "run", None)
+    response = in_process()("POST", "/api/run", json={"rules": RULES})
+    assert (response.status_code, response.json()["error"]["code"]) == (500, "failed")
 
 
 def test_serve_says_why_it_cannot_start(plausibly_cli, rules):

@@ -23,6 +23,16 @@ def test_problems_are_shown_in_place_and_the_network_follows(visit):
     expect(page.locator('#canvas [data-gate="r2"]')).to_contain_text("CF 0.25")
 
 
+def test_the_editor_says_when_answers_override_its_given_lines(visit):
+    page = visit(RULES)
+    page.click("#clear-answers")
+    expect(page.locator("#goals strong")).to_have_text("0")
+    page.click('nav [href="#editor"]')
+    page.click("#own-answers button")
+    expect(page.locator("#goals strong")).to_have_text("0.5")
+    expect(page.locator("#own-answers")).to_be_hidden()
+
+
 def test_edits_outlive_a_reload_and_are_saved_as_the_file_was(visit, served):
     old = "# 番茄病虫害门诊，叶片发黄\r\n" + RULES.replace("\n", "\r\n")
     page = visit(old.encode("gb18030"), "editor")

@@ -55,9 +55,19 @@ def test_each_kind_of_control_updates_everything(visit):
     for name in ("fit", "lab"):
         row(page, name).get_by_role("button", name="Yes").click()
     expect(page.locator("#banners")).to_contain_text("certain by r5 and impossible by r4")
+    expect(page.locator("#next-question")).to_contain_text("Change an answer")
+    value(page, "ill").click()
+    expect(page.locator("#no-reasoning")).to_be_visible()
     page.click("#clear-answers")
     expect(value(page, "ill")).to_have_text("0")
     expect(page.locator("#banners")).to_be_empty()
+    expect(page.locator("#solution")).to_be_visible()
+
+    # If the reasoning cannot be had, that of the last case must go.
+    page.route("**/page/detail", lambda route: route.abort())
+    row(page, "fever").get_by_role("button", name="Yes").click()
+    expect(value(page, "ill")).to_have_text("0.5")
+    expect(page.locator("#facts")).to_be_hidden()
 
 
 def test_a_conclusion_explains_itself_by_keyboard(visit):
@@ -84,7 +94,10 @@ def test_a_conclusion_explains_itself_by_keyboard(visit):
 
 
 def test_a_large_base_opens_on_one_goal(visit):
-    page = visit("\n".join(f"IF e{i} THEN h{i % 30} (0.3)" for i in range(300)) + "\nGIVEN e7 = yes")
+    page = visit(view="editor")
+    expect(value(page, "H2")).to_be_visible()
+    page.fill("#source", "\n".join(f"IF e{i} THEN h{i % 30} (0.3)" for i in range(300)) + "\nGIVEN e7 = yes")
+    page.click('nav [href="#reasoning"]')
     expect(page.locator("#focus")).to_have_value("h7")
     expect(page.locator("#canvas [data-gate]")).to_have_count(10)
     expect(page.locator("#inputs .input")).to_have_count(10)
@@ -120,16 +133,39 @@ def test_the_guided_view_asks_until_it_is_sure(visit):
     expect(value(page, "h")).to_have_text("0.8")
 
 
+def test_the_guided_view_follows_the_file_and_takes_a_double_click_once(visit, served):
+    page = visit('IF a THEN h (0.8)\nASK a "Old?"', "guided")
+    question = page.locator("#question")
+    expect(question).to_have_text("Old?")
+    served.rules.write_text('IF a THEN h (0.6)\nIF b THEN h (0.5)\nASK a "New?"\nASK b "Second?"')
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(question).to_have_text("New?")
+    page.locator("#reply").get_by_role("button", name="Yes").click()
+    expect(question).to_have_text("Second?")
+    page.locator("#reply").get_by_role("button", name="Yes").dispatch_event("click", {"detail": 2})
+    expect(page.locator("#guided")).to_have_attribute("aria-busy", "false")
+    expect(question).to_have_text("Second?")
+
+
+def test_the_hint_beside_the_goals_is_never_squeezed(visit):
+    page = visit("IF a THEN h (0.5)\nIF a THEN g (0.4)", viewport={"width": 1500, "height": 800})
+    expect(page.locator("#goals > p > span")).to_be_visible()
+    height = page.locator("#goals").bounding_box()["height"]
+    page.set_viewport_size({"width": 920, "height": 800})
+    assert page.locator("#goals").bounding_box()["height"] <= height
+
+
 def test_a_dropped_csv_comes_back_scored(visit):
     page = visit(KINDS)
     expect(value(page, "ill")).to_be_visible()
     dropped = page.evaluate_handle(
         """() => { const data = new DataTransfer();
-        data.items.add(new File(["id,fever,age\\n007,是,70\\n"], "cases.csv")); return data; }"""
+        data.items.add(new File(["id,fever,age\\n007,是,\\"1,000\\"\\n"], "cases.csv")); return data; }"""
     )
     page.dispatch_event("#canvas", "drop", {"dataTransfer": dropped})
     expect(page.locator("#scoring-state")).to_contain_text("cases.csv: There is no column for 'cough'")
     page.check('[name="missing_unknown"]')
+    page.select_option("#decimal", "point")
     (scored,) = csv.DictReader(downloaded(page, "#score-again").removeprefix("\ufeff").splitlines())
     assert (scored["id"], scored["best"], float(scored["ill"])) == ("007", "ill", pytest.approx(0.6))
 
@@ -148,6 +184,9 @@ def test_fusion_compares_rules(visit):
     expect(page.locator("#working")).to_contain_text("all the conflict goes to Θ")
     page.fill("#masses", "source,a,b\nm1,1,0\nm2,0,1")
     expect(page.locator("#beliefs .fault")).to_contain_text("Dempster's rule")
+    page.fill("#frame", "a, b, spare")
+    page.reload()
+    expect(page.locator("#beliefs")).to_contain_text("spare")
     page.fill("#masses", "source,a,b\nm1,0.9,0.9")
     expect(page.locator("#fusion-fault")).to_contain_text("add to 1.8")
 
@@ -185,6 +224,7 @@ def test_every_method_and_view_fits_a_phone_in_chinese(visit):
         fits("#goals", goal)
         value(page, goal).click()
         fits("#solution", "已知证据")
+        expect(page.locator("#solution .equation").first).to_have_css("display", "flex")
         page.click("#close-detail")
     for view, *shown in (("问答", "#reply", "不知道"), ("编辑", "#painted", "#"), ("证据融合", "#beliefs", "轿车")):
         page.locator("nav").get_by_text(view).click()

@@ -40,9 +40,15 @@ def create_app(settings: Settings) -> FastAPI:
 
     @app.exception_handler(HTTPException)
     async def refuse_route(request: Request, error: HTTPException) -> Response:
+        if error.status_code == 400:
+            return response(Fault(422, "invalid", "The body cannot be read. Send JSON, in UTF-8.", "body").reply())
         refusal = response(Fault(error.status_code, "http", f"{error.detail}. See /openapi.json.").reply())
         refusal.headers.update(error.headers or {})
         return refusal
+
+    @app.exception_handler(Exception)
+    async def fail(request: Request, error: Exception) -> Response:
+        return response(Fault(500, "failed", "The server failed on this request. Its log has the details.").reply())
 
     return app
 

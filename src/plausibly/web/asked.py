@@ -13,6 +13,14 @@ def _single(answer: object) -> object:
     return answer
 
 
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("Name a text encoding, such as utf-8 or gb18030") from None
+    return name
+
+
 Answer = Annotated[Any, AfterValidator(_single), WithJsonSchema({"type": ["string", "number", "boolean", "null"]})]
 Answers = Annotated[
     dict[str, Answer],
@@ -21,6 +29,7 @@ Answers = Annotated[
         examples=[{"E1": 0.76, "C(E2)": 1}],
     ),
 ]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Language = Literal["en", "zh"]
 Format = Literal["text", "markdown", "latex", "html"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -70,7 +79,8 @@ class TableOptions(Asked):
     why: bool = Field(default=False, description="Add its strongest reasons.")
     keep_going: bool = Field(default=False, description="Give a row that has no answer a `problem`, and go on.")
     unknown: list[str] = Field(default=[], description="Inputs that are absent from the table.")
-    encoding: str | None = Field(default=None, description="The text encoding, if it is not recognised.")
+    encoding: Encoding | None = Field(default=None, description="The text encoding, if it is not recognised.")
+    decimal: Literal["point", "comma"] | None = Field(default=None, description="The mark, if 1,000 could be either.")
 
 
 class Upload(OnBase, TableOptions):

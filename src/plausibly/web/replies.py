@@ -1,7 +1,7 @@
 """What a job hands back: bytes that are ready to send, or a fault that names its field."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class Fault(Exception):
 
 
 @contextmanager
-def blaming(field: str | None) -> Iterator[None]:
+def blaming(field: str | None, reword: Callable[[str], str] = str) -> Iterator[None]:
     """Turn a deliberate error into a fault of one field."""
     try:
         yield
@@ -57,6 +57,5 @@ def blaming(field: str | None) -> Iterator[None]:
         first = error.problems[0]
         raise Fault(422, "rules", f"Line {first.line}: {first.message} {first.fix}", field, problems) from None
     except PlausiblyError as error:
-        raise Fault(
-            422, "contradiction" if isinstance(error, Contradiction) else "invalid", str(error), field
-        ) from None
+        code = "contradiction" if isinstance(error, Contradiction) else "invalid"
+        raise Fault(422, code, reword(str(error)), field) from None

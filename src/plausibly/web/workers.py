@@ -37,7 +37,7 @@ class Workers:
         """Start two workers in the background, so that one is still ready when a heavy request takes the other."""
 
         async def start() -> None:
-            with suppress(anyio.BrokenWorkerProcess, TimeoutError):
+            with suppress(anyio.BrokenWorkerProcess, TimeoutError, KeyboardInterrupt):
                 await anyio.to_process.run_sync(_load_jobs, cancellable=True, limiter=self._both)
 
         async with anyio.create_task_group() as group:
@@ -62,5 +62,8 @@ class Workers:
             raise Fault(503, "time-limit", f"The work was stopped after {self._time_limit:g} s. {advice}") from None
         except (anyio.BrokenWorkerProcess, MemoryError):
             raise Fault(503, "stopped", "The work was stopped, perhaps for lack of memory. Ask for less.") from None
+        except KeyboardInterrupt:
+            # Ctrl-C reaches the workers too, and a busy one hands it back.
+            raise Fault(503, "stopped", "The work was stopped, because the server is shutting down.") from None
         finally:
             lane.release()

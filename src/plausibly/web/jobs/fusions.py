@@ -16,6 +16,7 @@ from plausibly.fusion.outcomes import Outcome
 from plausibly.fusion.wording import HIGH_CONFLICT, RULE_NAMES, Notes
 from plausibly.spelling import quoted
 from plausibly.web.asked import Fuse, MassSource
+from plausibly.web.jobs.wording import without_flags
 from plausibly.web.replies import Fault, Reply, blaming, json_reply
 
 _MOST_ROWS = 30
@@ -34,7 +35,7 @@ def _fused(asked: Fuse, explain: bool) -> fusion.Fusion:
         with blaming(field):
             choose(rule, RULES, "a rule of combination")
     if asked.table is not None and asked.sources is None:
-        with blaming("table"):
+        with blaming("table", without_flags):
             evidence = fusion.parse_evidence(asked.table, by=asked.by, frame=asked.frame)
     elif asked.sources is not None and asked.table is None and asked.by is None:
         evidence = _listed(asked.sources, asked.frame)
@@ -76,6 +77,7 @@ def compare(asked: Fuse) -> Reply:
     sets = sorted(sorted(weight, key=weight.__getitem__, reverse=True)[:_MOST_ROWS], key=reading_order)
     working = fusion.to_document(fusion.fuse(fused.evidence, fused.rules[:1], explain=True), lang).blocks
     conflict = item.outcome.conflict
+    notes = [*fusion.warnings(fused, lang), *fused.evidence.notes.lines(lang)]
     # The page has its own words for high conflict, and its own summary.
     alarm = HIGH_CONFLICT.text(lang, k=conflict or 0)
     return json_reply(
@@ -91,8 +93,7 @@ def compare(asked: Fuse) -> Reply:
                 {"title": RULE_NAMES[rule].text(lang)} | _column(frame, outcome, labels, sets)
                 for rule, outcome in item.outcomes.items()
             ],
-            "notes": [line for line in fusion.warnings(fused, lang) if line != alarm]
-            + fused.evidence.notes.lines(lang),
+            "notes": [without_flags(line) for line in notes if line != alarm],
             "working": html.fragment(dropwhile(lambda block: not isinstance(block, Heading), working)),
         }
     )

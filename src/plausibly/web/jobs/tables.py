@@ -1,12 +1,10 @@
 """Scoring a CSV file."""
 
 import json
-import re
 from dataclasses import replace
 from pathlib import Path
 
 from plausibly.engine import Plan
-from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.problems import Source
 from plausibly.scoring.files import score_files
 from plausibly.scoring.parts import ScoredPart
@@ -16,10 +14,10 @@ from plausibly.tables.formats import format_of
 from plausibly.tables.layout import ReadOptions
 from plausibly.web.asked import Upload
 from plausibly.web.jobs.bases import base_of
+from plausibly.web.jobs.wording import without_flags
 from plausibly.web.replies import Fault, Reply, blaming
 from plausibly.web.settings import MAX_SCORED
 
-_FLAG_ADVICE = re.compile(r": --unknown NAME.*")
 _HINT = "Correct it, or choose to go on past bad rows (keep_going)."
 
 
@@ -39,16 +37,15 @@ def score_table(source: Source, upload: Upload, scratch: Path) -> Reply:
             message = f"The scored table would be larger than {MAX_SCORED // 10**6} MB. Use plausibly score."
             raise Fault(413, "too-large", message, "body")
 
-    reading = ReadOptions(encoding=upload.encoding)
+    def reword(message: str) -> str:
+        return without_flags(message.replace(str(table), upload.name).replace(table.name, upload.name))
+
+    reading = ReadOptions(encoding=upload.encoding, decimal=upload.decimal)
     options = ScoreOptions(upload.best, upload.why, upload.keep_going, unknown, hint=_HINT)
-    try:
+    with blaming("body", reword):
         if upload.missing_unknown:
             options = replace(options, unknown=_without_columns(plan, table, reading))
         tally = score_files(plan, [table], output, options, reading, report=watch_size)
-    except PlausiblyError as error:
-        code = "contradiction" if isinstance(error, Contradiction) else "invalid"
-        message = str(error).replace(str(table), upload.name).replace(table.name, upload.name)
-        raise Fault(422, code, _FLAG_ADVICE.sub(".", message), "body") from None
     summary = {"rows": tally.rows, "problems": tally.problems, "notes": tally.notes(plan)[:5]}
     return Reply(output.read_bytes(), "text/csv; charset=utf-8", headers={"Plausibly-Summary": json.dumps(summary)})
 

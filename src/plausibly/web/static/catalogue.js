@@ -36,6 +36,7 @@ export const CATALOGUE = {
   inputsElsewhere: ["Inputs with no bearing on the focus: {count}.", "另有 {count} 项证据与聚焦的结论无关。"],
   askNext: ["Ask next", "建议先问"],
   nothingToAsk: ["No open question is worth asking.", "没有值得再问的问题了。"],
+  changeAnswer: ["Change an answer to go on.", "请修改回答后继续。"],
   yes: ["Yes", "是"],
   no: ["No", "否"],
   unknown: ["Unknown", "未知"],
@@ -58,6 +59,7 @@ export const CATALOGUE = {
   ],
   openEditor: ["Open the editor", "打开编辑器"],
 
+  noReasoning: ["There is nothing to show until the problem is corrected.", "改正问题之后才能显示推理过程。"],
   whatMoved: ["What moved it", "变化来源"],
   whatMovedHint: [
     "Each answer’s share of the change: its mean effect over every order of answering.",
@@ -91,6 +93,10 @@ export const CATALOGUE = {
   problemCount: ["Errors: {errors} · Warnings: {warnings}", "{errors} 个错误，{warnings} 个警告"],
   noProblems: ["No problems", "没有问题"],
   expectations: ["EXPECT: {held} of {count} hold", "EXPECT：{count} 项中 {held} 项成立"],
+  ownAnswers: [
+    "The network shows your own answers, which override the GIVEN lines.",
+    "网络显示的是你自己的回答，它们优先于 GIVEN 行。",
+  ],
   servedFile: ["Your file", "你的文件"],
   newBase: ["A new base", "新建知识库"],
   template: [
@@ -136,6 +142,8 @@ export const CATALOGUE = {
   addWhy: ["Add its strongest reasons", "附上主要依据"],
   keepGoing: ["Go on past a bad row, and note its problem", "遇到有问题的行时记下原因并继续"],
   missingUnknown: ["Take an input that has no column as unknown", "没有对应列的证据按未知处理"],
+  decimalMark: ["Decimal mark", "小数点符号"],
+  automatic: ["as the table shows", "自动识别"],
   scoreAgain: ["Score again", "重新计算"],
 
   sources: ["Sources", "证据源"],
@@ -145,7 +153,7 @@ export const CATALOGUE = {
   ],
   sample: ["Invented samples…", "虚构示例…"],
   compareRules: ["Rules to compare", "要比较的合成规则"],
-  frame: ["All hypotheses, if the table lacks some: A, B, C", "识别框架（表中未列全时填写）：A, B, C"],
+  frame: ["The frame, if the table lacks part of it: A, B, C", "识别框架（表中未列全时填写）：A, B, C"],
   tickRule: ["Tick at least one rule.", "请至少勾选一种合成规则。"],
   conflict: ["Conflict", "冲突系数"],
   conflictHint: [

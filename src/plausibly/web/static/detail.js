@@ -13,15 +13,31 @@ let chartedRule = null;
 const load = coalesced(
   () =>
     reporting("detail", async () => {
-      const { chosen, worked } = state;
-      if (chosen === null || !worked?.network || worked.chosen !== chosen) return;
-      const detail = await ask("page/detail", { ...worked.request, only: chosen, lang: language() });
-      if (chosen === state.chosen) show(detail);
+      const { chosen, worked, checked } = state;
+      if (chosen === null || !worked) return;
+      // What is already there stays, greyed like the network, so that typing does not make it flicker.
+      if (checked.errors || checked.trouble) return showNothing(!find("#facts").hasChildNodes());
+      if (worked.chosen !== chosen) return;
+      try {
+        const detail = await ask("page/detail", { ...worked.request, only: chosen, lang: language() });
+        if (chosen === state.chosen) show(detail);
+      } catch (error) {
+        // The reasoning of an earlier case must not stand beside the present one.
+        show({});
+        showNothing(true);
+        throw error;
+      }
     }),
   panel,
 );
 
+function showNothing(isSo) {
+  find("#no-reasoning").hidden = !isSo;
+  panel.querySelector(".scroller").hidden = isSo;
+}
+
 function show({ facts = [], waterfall = "", exact = true, charts = [], solution = "" }) {
+  showNothing(false);
   find("#facts").replaceChildren(
     ...facts.map(([term, text]) => make("div", {}, make("dt", {}, term), make("dd", {}, text))),
   );

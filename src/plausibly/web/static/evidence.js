@@ -59,13 +59,15 @@ function render() {
     .join(" ");
 
   const next = inputs.find((input) => input.name === state.worked.next);
+  const whyNone = state.checked?.trouble ? "changeAnswer" : "nothingToAsk";
   find("#next-question").hidden = !state.worked;
   find("#next-question").disabled = !next;
   find("#next-question").replaceChildren(
     next ? make("strong", {}, `★ ${say("askNext")}`) : "",
-    make("span", {}, next ? (next.question ?? next.name) : say("nothingToAsk")),
+    make("span", {}, next ? (next.question ?? next.name) : say(whyNone)),
   );
   find("#use-given").hidden = !state.worked?.has_given;
+  find("#own-answers").hidden = !state.worked?.has_given || (state.given && !state.answers.size);
 }
 
 function showInput(name) {
@@ -80,7 +82,9 @@ function showInput(name) {
 
 export function setUpEvidence() {
   find("#clear-answers").onclick = () => change({ answers: new Map(), given: false });
-  find("#use-given").onclick = () => change({ answers: new Map(), given: true });
+  for (const button of document.querySelectorAll("#use-given, #own-answers button")) {
+    button.onclick = () => change({ answers: new Map(), given: true });
+  }
   find("#next-question").onclick = () => showInput(state.worked.next);
   find("#find-input").oninput = render;
   on("opened", () => (find("#find-input").value = ""));

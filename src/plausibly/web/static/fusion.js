@@ -47,6 +47,7 @@ function explain(position) {
 function changed() {
   isOwn = true;
   keep("fusion-table", table.value, { lasting: true });
+  keep("fusion-frame", find("#frame").value, { lasting: true });
   refresh();
 }
 
@@ -71,9 +72,10 @@ function renderChoices() {
 
 export function setUpFusion() {
   table.value = recall("fusion-table") ?? "";
+  find("#frame").value = recall("fusion-frame") ?? "";
   renderChoices();
   table.oninput = changed;
-  find("#frame").oninput = refresh;
+  find("#frame").oninput = changed;
   find("#fusion-sample").onchange = ({ target }) => {
     // As typing, so that Ctrl+Z brings the user's own table back.
     find("#frame").value = "";

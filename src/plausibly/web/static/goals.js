@@ -25,7 +25,7 @@ function render() {
     return make("button", settings, goalContent(goal));
   });
   const hasRoom = buttons.length > 0 && buttons.length < 3 && state.chosen === null;
-  const hint = hasRoom ? [make("p", { className: "muted" }, say("clickHint"))] : [];
+  const hint = hasRoom ? [make("p", { className: "muted" }, make("span", {}, say("clickHint")))] : [];
   keepingFocus(find("#goals"), () => find("#goals").replaceChildren(...buttons, ...hint));
 }
 

@@ -103,6 +103,9 @@ function render({ input, hint, why, stop, goals, leaders }) {
 }
 
 export function setUpGuided() {
+  // The next question comes so quickly that the second half of a double click would answer it.
+  const ignoreRepeat = (event) => event.detail > 1 && event.stopPropagation();
+  find("#reply").addEventListener("click", ignoreRepeat, { capture: true });
   find("#undo").onclick = () => consult(history.slice(0, -1));
   find("#restart").onclick = () => consult([]);
   find("#threshold").onchange = ({ target }) => {
@@ -114,5 +117,5 @@ export function setUpGuided() {
     location.hash = "reasoning";
   };
   on("opened", () => ({ history = [], threshold = null } = recall(`guided:${state.base.key}`) ?? {}));
-  on("opened view language", () => consult(history));
+  on("opened text view language", () => consult(history));
 }

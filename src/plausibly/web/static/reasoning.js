@@ -25,7 +25,8 @@ const refresh = coalesced(async () => {
     if (view.case) {
       state.worked = { ...view.case, request: { ...rules, answers: view.case.accepted } };
       // The server chooses a focus for a large base, and drops names that an edit has taken away.
-      if (focus === state.focus) state.focus = view.case.focus;
+      // Unless the user asked for the whole base, it may choose again when the base has grown.
+      if (focus === state.focus && focus !== "") state.focus = view.case.focus || null;
       if (chosen === state.chosen) state.chosen = view.case.chosen;
     }
     emit("checked");

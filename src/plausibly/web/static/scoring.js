@@ -34,6 +34,7 @@ async function score(file) {
     const response = await send("page/score", {
       ...withRules(),
       ...options,
+      decimal: find("#decimal").value || null,
       name: file.name,
       content: await base64(file),
     });
@@ -66,6 +67,7 @@ export function setUpScoring() {
     if (!hasFiles(event)) return;
     event.preventDefault();
     zone.hidden = state.view === "fusion";
+    if (zone.hidden) event.dataTransfer.dropEffect = "none";
   });
   zone.ondragleave = () => (zone.hidden = true);
   addEventListener("drop", (event) => {

@@ -250,6 +250,18 @@ def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(tmp_path):
             read(tmp_path / "t.xlsx")
 
 
+@pytest.mark.parametrize(("offset", "value"), [(6, 210), (8, 1), (8, 64), (10, 99)])
+def test_a_damaged_workbook_gives_a_table_or_a_message(tmp_path, offset, value):
+    data = bytearray(workbook(tmp_path, Data=[["depth"], [1]]).read_bytes())
+    # The sheet's entry in the zip directory: its version, its flags and its compression.
+    data[data.rindex(b"xl/worksheets/sheet1.xml") - 46 + offset] = value
+    try:
+        outcome = parse_grid(bytes(data), "t.xlsx").rows
+    except PlausiblyError:
+        outcome = "refused"
+    assert outcome in ([(2, ["1"])], "refused")
+
+
 def test_a_json_file_is_read_as_lines_or_told_why_not(tmp_path):
     assert open_table(saved(tmp_path, '{"depth": 1}\n{"depth": 2}\n', "t.json")).whole().frame.rows() == [(1,), (2,)]
     with pytest.raises(PlausiblyError, match="each line must be one object"):

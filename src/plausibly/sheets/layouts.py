@@ -24,7 +24,7 @@ _MATRIX_KINDS = {
 }
 _OTHER = {"evidence": "conclusion", "conclusion": "evidence"}
 _NO_LINK = {"", "-", "–", "—", "/"}
-_DITTO = {'"', "”", "〃", "ditto", "同上"}
+_DITTO = {'"', "”", "〃", "同上"}
 _TOTALS = {"total", "sum", "合计", "总计", "jumlah"}
 
 

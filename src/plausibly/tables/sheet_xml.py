@@ -50,7 +50,7 @@ def _column_number(letters: bytes) -> int:
 
 def _pieces(data: bytes, sheet: str) -> Iterator[bytes]:
     """The sheet's XML in pieces that overlap. Older kinds of workbook have none, and Calamine reports damage."""
-    not_xlsx = suppress(zipfile.BadZipFile, zlib.error, KeyError, ElementTree.ParseError)
+    not_xlsx = suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ElementTree.ParseError)
     with not_xlsx, zipfile.ZipFile(io.BytesIO(data)) as book, book.open(_part_of(book, sheet)) as cells:
         text = b""
         while more := cells.read(1 << 22):

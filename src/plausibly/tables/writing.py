@@ -17,7 +17,7 @@ from plausibly.tables.sinks import Columns, Write, delimited_sink, jsonl_sink, p
 from plausibly.tables.values import cell_text
 from plausibly.tables.xlsx_sink import xlsx_sink
 
-__all__ = ["SUFFIXES", "Columns", "check_format", "table_writer", "write_rows"]
+__all__ = ["Columns", "check_format", "table_writer", "write_rows"]
 
 _SINKS: dict[str, Callable[[Path, Columns], AbstractContextManager[Write]]] = {
     ".csv": partial(delimited_sink, separator=","),
@@ -28,7 +28,6 @@ _SINKS: dict[str, Callable[[Path, Columns], AbstractContextManager[Write]]] = {
     ".jsonl": jsonl_sink,
     ".ndjson": jsonl_sink,
 }
-SUFFIXES = frozenset(_SINKS)
 
 
 def check_format(path: StrPath) -> None:

@@ -135,6 +135,23 @@ def test_heavy_jobs_leave_room_for_light_ones():
     assert anyio.run(race) != os.getpid()
 
 
+def test_a_long_wait_for_a_worker_is_refused():
+    async def crowd():
+        workers, codes = Workers(time_limit=0.2), []
+
+        async def ask():
+            with pytest.raises(Fault) as caught:
+                await workers.run(time.sleep, 600, heavy=True)
+            codes.append(caught.value.code)
+
+        async with anyio.create_task_group() as group:
+            for _ in range(8):
+                group.start_soon(ask)
+        return codes
+
+    assert set(anyio.run(crowd)) == {"time-limit", "busy"}
+
+
 def test_ctrl_c_in_a_busy_worker_is_a_plain_refusal():
     async def interrupted():
         with pytest.raises((Fault, KeyboardInterrupt)) as caught:

@@ -70,6 +70,20 @@ def test_a_change_on_disk_and_an_edit_are_both_kept(visit, served):
     expect(page.locator("#source")).to_have_value("# theirs again")
 
 
+def test_edits_outlive_their_tab_though_another_tab_reverts(visit):
+    page = visit(RULES, "editor")
+    expect(page.locator("#source")).to_have_value(RULES)
+    page.fill("#source", RULES + "# mine")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator("#source")).to_have_value(RULES + "# mine")
+    other.fill("#source", RULES)
+    page.goto("about:blank")
+    other.wait_for_function("() => Object.keys(localStorage).some(key => key.includes('draft'))")
+    other.reload()
+    expect(other.locator("#source")).to_have_value(RULES + "# mine")
+
+
 def test_an_example_neither_replaces_the_file_nor_its_edits(visit, served):
     page = visit(RULES, "editor")
     expect(page.locator("#source")).to_have_value(RULES)

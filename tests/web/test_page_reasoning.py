@@ -168,6 +168,8 @@ def test_a_dropped_csv_comes_back_scored(visit):
     page.select_option("#decimal", "point")
     (scored,) = csv.DictReader(downloaded(page, "#score-again").removeprefix("\ufeff").splitlines())
     assert (scored["id"], scored["best"], float(scored["ill"])) == ("007", "ill", pytest.approx(0.6))
+    page.set_input_files("#table-file", {"name": "next.csv", "mimeType": "text/csv", "buffer": b'id,age\n1,"1,000"\n'})
+    expect(page.locator("#scoring-state")).to_contain_text("point or comma")
 
 
 def test_fusion_compares_rules(visit):

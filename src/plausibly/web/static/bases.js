@@ -110,5 +110,7 @@ export function setUpBases() {
   addEventListener("beforeunload", (event) => {
     if (isEdited() && !draftIsKept) event.preventDefault();
   });
+  // Another tab may have cleared the lasting copy since the last edit here.
+  addEventListener("pagehide", () => isEdited() && keepDraft());
   on("language", showState);
 }

@@ -22,6 +22,8 @@ function report(...lines) {
 }
 
 async function score(file) {
+  // A decimal mark that was named for one table would silently misread the next.
+  if (file !== table) find("#decimal").value = "";
   table = file;
   find("#scoring-title").textContent = say("scoring", { name: file.name });
   if (!dialog.open) dialog.showModal();

@@ -120,3 +120,28 @@ def test_a_whole_consultation_at_a_real_terminal(tmp_path):
     child.expect(pexpect.EOF)
     child.close()
     assert child.exitstatus == 0 and len(saved_answers(tmp_path / "s.json")) == 3
+
+
+def test_the_last_answer_of_a_finished_consultation_can_be_corrected(ask, tmp_path):
+    assert "Finished" in ask("yes\nyes\n70\n", "--save", "s.json").stdout
+    assert "Finished" in ask("", "--resume", "s.json").stdout
+    done = ask("why\nyes\nundo\n17\n", "--resume", "s.json")
+    assert "No question is left" in done.stdout and "How old" in done.stdout and done.exit_code == 0
+    assert saved_answers(tmp_path / "s.json") == [("fever", "yes"), ("cough", "yes"), ("age", "17")]
+
+
+def test_undo_names_the_answer_as_status_does(ask):
+    assert "Took back fever = +3 (-5…+5)." in ask("+3\nundo\n").stdout
+
+
+def test_ctrl_c_shows_the_answers_so_far(ask, monkeypatch):
+    lines = ["yes"]
+
+    def read(_):
+        if not lines:
+            raise KeyboardInterrupt
+        return lines.pop()
+
+    monkeypatch.setattr("plausibly.cli.ask_dialogue.Dialogue._read", read)
+    done = ask("")
+    assert done.exit_code == 130 and "Answers so far: fever = yes." in done.stdout

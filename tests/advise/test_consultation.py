@@ -161,3 +161,21 @@ def test_a_damaged_file_gives_a_clear_error_or_a_consultation(tmp_path):
         except PlausiblyError:
             refused += 1
     assert 100 < refused < 200
+
+
+def test_an_answer_that_was_corrected_does_not_come_back_when_the_correction_no_longer_fits():
+    rules = "VALUES rock = {{granite, {}}}\nIF rock = granite THEN H (0.9)\nIF b THEN H (0.5)"
+    old, new = (plausibly.parse(rules.format(value)).plan for value in ("shale", "slate"))
+    saved = Consultation(old, [("rock", "granite"), ("b", "yes"), ("rock", "shale")]).saved()
+    resumed = Consultation.resume(new, saved)
+    assert (resumed.history, resumed.set_aside) == ([("b", "yes")], [("rock", "shale")])
+    assert Consultation.resume(old, resumed.saved()).history == [("b", "yes"), ("rock", "shale")]
+
+
+@pytest.mark.parametrize(("text", "name"), [("30", None), ("0.6", None), ("30", "damp")])
+def test_a_percentage_typed_without_its_sign_is_asked_again(text, name):
+    consultation = consult("IF damp > 50% THEN H (0.8)")
+    with pytest.raises(PlausiblyError, match="with a % sign"):
+        consultation.reply(text, name)
+    consultation.reply("30%", name)
+    assert consultation.result["H"].value == 0

@@ -104,7 +104,7 @@ def test_sensitivity_is_what_editing_the_file_gives(text, case):
 
 
 def test_a_base_with_too_many_numbers_says_how_many_were_left(monkeypatch):
-    monkeypatch.setattr("plausibly.advise.sensitivity.MOST_WORK", 8)
+    monkeypatch.setattr("plausibly.advise.sensitivity.MOST_WORK", 40)
     advice = advise(plausibly.parse(CHAIN).run(dict.fromkeys("abcde", 0.5)))
     assert (len(advice.sensitivity), advice.untried) == (2, 2)
 
@@ -127,3 +127,12 @@ def test_run_advise(plausibly_cli, tmp_path):
     data = json.loads(plausibly_cli("run", "a.rules", "a=yes", "--advise", "--json").stdout)
     assert data["conclusions"]["H"]["range"] == pytest.approx([0.5, 0.9])
     assert [(item["name"], item["gain"]) for item in data["next"]] == [("b", pytest.approx(0.2))]
+
+
+def test_a_base_too_large_to_try_every_answer_is_refused_but_keeps_its_ranges(monkeypatch):
+    monkeypatch.setattr("plausibly.advise.survey.MOST_WORK", 100)
+    advice = advise(plausibly.parse(CHAIN).run({"a": "yes"}))
+    assert advice.ranges["G"] == pytest.approx((0, 0.5))
+    for part in ("next", "effects", "overturn"):
+        with pytest.raises(plausibly.PlausiblyError, match="too large to advise on: its inputs have 10 possible"):
+            getattr(advice, part)

@@ -97,3 +97,10 @@ def test_contexts_that_wait_for_each_other_are_never_asked():
 def test_a_threshold_that_decides_nothing_is_refused(threshold):
     with pytest.raises(plausibly.PlausiblyError, match="threshold"):
         advise(plausibly.parse(RULES[1]).run(), threshold)
+
+
+def test_with_a_threshold_the_gain_is_the_doubt_removed_on_the_side_that_counts():
+    # In log odds H can end from -ln 8 to ln 32. It ends above 1/2 exactly when a is true, which settles it at once.
+    # With b true the low end rises to -ln 2, and with b false the high end falls to ln 8.
+    text = "IF a THEN (16, 0.25) H (0.5)\nIF b THEN (2, 0.5) H\nP(a) = 0.75"
+    assert gains(text, None, 0.5) == pytest.approx({"a": 1, "b": 0.5 * (0.75 * 2 / 3 + 0.25 * 2 / 5)})

@@ -75,6 +75,7 @@ class Advice:
     @cached_property
     def effects(self) -> dict[str, Waterfall]:
         """For each conclusion, how far each answer moved it."""
+        self._survey.refuse_if_too_large()
         return waterfalls(self._survey, self.outcome.evaluation.answers, self._known)
 
     @cached_property
@@ -84,6 +85,7 @@ class Advice:
         The verdict is which goals reach the threshold. Without one it is the leading goal, or for a lone goal
         whether it reaches 0.5.
         """
+        self._survey.refuse_if_too_large()
         judge = Judge.of(self.outcome.plan, self.threshold)
         return overturn(self._survey, self.outcome.evaluation, self._known, judge)
 

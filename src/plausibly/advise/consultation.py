@@ -186,17 +186,18 @@ class Consultation:
         threshold = found.threshold if threshold is None else threshold
         self = cls(plan, threshold=threshold, lang=lang, outcome=outcome)
         self.base_changed = found.fingerprint != fingerprint(plan.source)
+        answers = _latest(found.answers)
         try:
             self._adopt([self._entry(*entry) for entry in found.answers])
         except PlausiblyError:
-            self._take_what_fits(found.answers, replacing=True)
-        self._take_what_fits(found.set_aside, replacing=False)
+            self._take_what_fits(answers.values())
+        self._take_what_fits(entry for name, entry in _latest(found.set_aside).items() if name not in answers)
         return self
 
-    def _take_what_fits(self, entries: list[Entry], replacing: bool) -> None:
+    def _take_what_fits(self, entries: Iterable[Entry]) -> None:
         for name, answer in entries:
             try:
-                if replacing or self.plan.questionnaire.slot(name).input.name not in self.result.replies:
+                if self.plan.questionnaire.slot(name).input.name not in self.result.replies:
                     self.answer(name, answer)
             except PlausiblyError:
                 self.set_aside.append((name, answer))
@@ -207,3 +208,8 @@ class Consultation:
         aside = report.listed((f"{name} = {answer}" for name, answer in self.set_aside), self.lang)
         found = [(self.base_changed, wording.BASE_CHANGED), (bool(aside), wording.SET_ASIDE)]
         return [phrase.text(self.lang, answers=aside) for applies, phrase in found if applies]
+
+
+def _latest(entries: list[Entry]) -> dict[str, Entry]:
+    """The last answer for each input, so that one which was corrected never comes back."""
+    return {name[2:-1] if name.startswith("C(") else name: (name, answer) for name, answer in entries}

@@ -47,9 +47,13 @@ def waterfalls(survey: Survey, case: Array, replies: Sequence[Reply]) -> dict[st
 
     def worked(known: Mask) -> Array:
         """The conclusions when only some of the answers are known."""
-        cases = np.full((len(case), known.shape[1]), np.nan)
-        cases[rows] = np.where(known, case[rows], np.nan)
-        return survey.values(cases)
+
+        def cases(block: slice) -> Array:
+            made = np.full((len(case), known[:, block].shape[1]), np.nan)
+            made[rows] = np.where(known[:, block], case[rows], np.nan)
+            return made
+
+        return survey.worked(known.shape[1], cases)
 
     def moves(known: Mask) -> Array:
         # A part of the answers that contradicts itself has no value, so it counts as saying nothing.
@@ -69,17 +73,18 @@ def waterfalls(survey: Survey, case: Array, replies: Sequence[Reply]) -> dict[st
         steps = np.diff(moves(known.reshape(count, -1)).reshape(len(start), len(turns), -1))
         shares = np.take_along_axis(steps, turns[None], 2).mean(axis=1)
 
-    *withouts, values = worked(~np.eye(count, count + 1, dtype=bool)).T.tolist()
+    # The last case has every answer.
+    withouts = worked(~np.eye(count, count + 1, dtype=bool))
     # What is left where the terms cancel is rounding.
     moved = survey.routes.sources[:, rows] & (np.abs(shares) > 1e-13 * np.abs(shares).sum(axis=1, keepdims=True))
     found = {}
     for c, conclusion in enumerate(plan.conclusions):
         effects = [
-            Effect(replies[i].slot.input.name, replies[i].answer, shares.item(c, i), _finite(withouts[i][c]))
+            Effect(replies[i].slot.input.name, replies[i].answer, shares.item(c, i), _finite(withouts.item(c, i)))
             for i in np.flatnonzero(moved[c]).tolist()
         ]
         effects.sort(key=lambda effect: -abs(effect.change))
-        found[conclusion] = Waterfall(start.item(c), effects, values[c], exact)
+        found[conclusion] = Waterfall(start.item(c), effects, withouts.item(c, -1), exact)
     return found
 
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from plausibly.advise.bounds import Boxes
 from plausibly.advise.survey import WORK, Survey
+from plausibly.advise.verdict import Judge
 from plausibly.arrays import Array, Index, Mask
 from plausibly.engine import Evaluation
 
-_MOST_BACKGROUNDS = 128
+_MOST_BACKGROUNDS, _MOST_ENDINGS = 128, 64
 #: Keeps the log odds of certainty finite.
 _EDGE = 1e-15
 
@@ -36,16 +37,10 @@ class Trials:
         # Each background is tried with every answer to every question, and with each question unknown.
         changed, changes = np.append(self._inputs, rows), np.append(self._numbers, np.full(len(rows), np.nan))
         backgrounds, weights = self._backgrounds(min(_MOST_BACKGROUNDS, survey.allowance // len(changed) - 1))
-        total, without = np.zeros(tried), tried + rows.searchsorted(self._inputs)
-        step = max(1, survey.block_size // len(changed))
-        for start in range(0, len(weights), step):
-            cases = backgrounds[:, start : start + step, None].repeat(len(changed), axis=2)
-            cases[changed, :, np.arange(len(changed))] = changes[:, None]
-            values = survey.values(cases.reshape(len(cases), -1))[self._goals]
-            values = values.reshape(len(values), -1, len(changed))
-            distances = np.abs(values[:, :, :tried] - values[:, :, without]).sum(axis=0)
-            total += weights[start : start + step] @ np.nan_to_num(distances)
-        return self._expected(total)
+        values = survey.altered(backgrounds, changed[:, None], changes[:, None], self._goals)
+        without = tried + rows.searchsorted(self._inputs)
+        distances = sum(np.abs(own[:, :tried] - own[:, without]) for own in values)
+        return self._expected(weights @ np.nan_to_num(distances))
 
     def _backgrounds(self, count: int) -> tuple[Array, Array]:
         """The case itself, and then every way of completing it if there are few, or else `count` likely ways."""
@@ -65,8 +60,9 @@ class Trials:
     def settling(self, threshold: float) -> Array | None:
         """By input: the expected share of each goal's doubt that its answer removes, summed over the goals.
 
-        The doubt is how far the range reaches above the threshold times how far below, in log odds, so that it is
-        gone when either is. None if that takes too long to find, or if no single answer narrows a range.
+        The doubt is how far, in log odds, the range reaches past the threshold on the side where the goal will not
+        end: to narrow the other side settles nothing. None if that takes too long to find, or if no single answer
+        removes any.
         """
         bounds, tried, floor = self._survey.bounds, len(self._inputs), self._survey.plan.method.low
         if tried * bounds.cost > WORK:
@@ -81,7 +77,23 @@ class Trials:
 
         ends = bounds.values(bounds.of(Boxes(cases, cases, open)))
         low, high = (log_odds(end[self._goals]) - log_odds(threshold) for end in ends)
-        doubts = np.nan_to_num(np.maximum(-low, 0) * np.maximum(high, 0))
-        before = doubts[:, -1:]
-        removed = self._expected((np.maximum(before - doubts[:, :-1], 0) / np.maximum(before, _EDGE)).sum(axis=0))
+        reaches = self._reaching(threshold)
+        removed = self._expected((reaches * _removed(-low) + (1 - reaches) * _removed(high)).sum(axis=0))
         return removed if removed.max() > 1e-6 else None
+
+    def _reaching(self, threshold: float) -> Array:
+        """By goal and answer: the chance of ending at or above the threshold, once the rest is answered too."""
+        survey = self._survey
+        count = max(1, min(_MOST_ENDINGS, survey.allowance // len(self._inputs) // 2))
+        endings = survey.options.completions(self._case, self._asked, self._chances, count)
+        values = survey.altered(endings, self._inputs[:, None], self._numbers[:, None], self._goals)
+        chances: Array = Judge(threshold).winners(values).sum(axis=1) / np.isfinite(values).sum(axis=1).clip(1)
+        return chances
+
+
+def _removed(doubts: Array) -> Array:
+    """The share of the last column's doubt that is gone in each of the others."""
+    doubts = np.nan_to_num(doubts).clip(0)
+    before = doubts[:, -1:]
+    shares: Array = (before - doubts[:, :-1]).clip(0) / np.maximum(before, _EDGE)
+    return shares

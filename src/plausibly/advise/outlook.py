@@ -136,6 +136,7 @@ class Outlook:
 
     @cached_property
     def _effects(self) -> Array:
+        self._survey.refuse_if_too_large()
         trials = Trials(self._survey, self._evaluation, self.live, self._survey.goals[self.pending])
         effects = None if self._threshold is None else trials.settling(self._threshold)
         effects = trials.moves() if effects is None else effects

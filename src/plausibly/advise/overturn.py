@@ -68,9 +68,7 @@ def overturn(survey: Survey, evaluation: Evaluation, replies: Sequence[Reply], j
             sets = sets[margins.argsort(kind="stable")[: max(1, budget // 16 // len(rows))]]
         sets = _extended(sets, rows, exhaustive)
         worked += len(sets)
-        cases = evaluation.answers.repeat(len(sets), axis=1)
-        cases[rows[sets], np.arange(len(sets))[:, None]] = numbers[sets]
-        values = survey.values(cases)[survey.goals]
+        values = survey.altered(evaluation.answers, rows[sets], numbers[sets], survey.goals)[:, 0]
         margins = judge.margins(values, winners)
         differs = (judge.winners(values) != winners[:, None]).any(axis=0) & np.isfinite(values[0])
         if differs.any():

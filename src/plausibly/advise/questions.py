@@ -69,10 +69,13 @@ def typed_form(found: Input, text: str, lang: str, prompted: bool) -> str:
 
     A bare 0 or 1 is on both scales. `name = 1` is yes, as everywhere; under a prompt that offers both it is refused.
     """
-    number = read_number(text) if isinstance(found, Claim) and found.scale.centre is not None else None
-    if number is None:
+    number, spelling = read_number(text), fold(text)
+    # Where the rules turn at 50%, whoever types 30 does not mean 3000%.
+    lacks_percent = isinstance(found, Measurement) and found.in_percent and not spelling.endswith("%")
+    if lacks_percent and number and (prompted or abs(number) > 1):
+        raise PlausiblyError(wording.NEEDS_PERCENT.text(lang, name=quoted(found.name), answer=text))
+    if number is None or not isinstance(found, Claim) or found.scale.centre is None:
         return ""
-    spelling = fold(text)
     if prompted and spelling in ("0", "1"):
         raise PlausiblyError((wording.ONE_TWO_WAYS if number else wording.ZERO_TWO_WAYS).text(lang))
     return "C" if spelling[0] in "+-−" or (number > 1 and not spelling.endswith("%")) else ""

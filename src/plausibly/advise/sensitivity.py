@@ -29,6 +29,8 @@ from plausibly.model import (
 
 #: Numbers tried times links. A base of over about 1,400 rules has only the numbers nearest to its goals tried.
 MOST_WORK = 1 << 22
+#: A level of rules costs as much to build and work as this many links.
+_LEVEL = 8
 _STEP, _AT_ONCE = 0.1, 256
 
 
@@ -66,7 +68,7 @@ def sensitivities(outcome: Outcome) -> tuple[list[Sensitivity], int]:
     every = [d for d in _dials(outcome) if 0 < abs(d.number.value) < math.inf and d.number.span != NOWHERE]
     goals, found = [plan.rows[goal] for goal in plan.goals], []
     present = outcome.evaluation.values[goals, :, None]
-    tried = every[: max(1, MOST_WORK // len(plan.network.links))]
+    tried = every[: max(1, MOST_WORK // (len(plan.network.links) + _LEVEL * len(plan.stages)))]
     for start in range(0, len(tried), _AT_ONCE):
         dials = tried[start : start + _AT_ONCE]
         numbers = np.array([[dial.number.value] for dial in dials]).repeat(2 * len(dials), axis=1)

@@ -1,5 +1,6 @@
 """What is worked out once for a base, and shared by all advice on it."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,12 +11,15 @@ from plausibly.advise.contexts import Contexts
 from plausibly.advise.options import Options
 from plausibly.advise.routes import Routes
 from plausibly.advise.verdict import Judge
-from plausibly.arrays import Array, Mask
+from plausibly.arrays import Array, Index, Mask
 from plausibly.engine import Evaluation, Plan
+from plausibly.errors import PlausiblyError
 
 #: How many numbers a search among alternatives may compute. This, not the clock, bounds it, so results repeat.
 WORK = 3 << 22
-_WITNESSES = 256
+#: Trying each answer once is the least that a search can do. Where even that computes more than this, it is refused.
+MOST_WORK = 1 << 31
+_WITNESSES, _DEEP_BLOCK = 256, 512
 
 
 class Survey:
@@ -24,13 +28,26 @@ class Survey:
         self.options = Options(plan)
         self.goals = np.array([plan.rows[goal] for goal in plan.goals], dtype=np.intp)
         #: Larger than in scoring: a search is short, so the cost of each call counts for more than the cache.
-        self.block_size = 2 * plan.block_size
+        self.block_size = max(2 * plan.block_size, min(len(plan.stages), _DEEP_BLOCK))
 
     @cached_property
+    def _case_cost(self) -> int:
+        plan, extra = self.plan, sum(stage.case_cost for stage in self.bounds.stages)
+        return plan.wiring.height + 4 * (len(plan.network.links) + len(plan.conclusions)) + extra
+
+    @property
     def allowance(self) -> int:
         """How many alternative cases one search may work."""
-        plan, extra = self.plan, sum(stage.case_cost for stage in self.bounds.stages)
-        return max(1, WORK // (plan.wiring.height + 4 * (len(plan.network.links) + len(plan.conclusions)) + extra))
+        return max(1, WORK // self._case_cost)
+
+    def refuse_if_too_large(self) -> None:
+        """Ranges cost a few passes, but all other advice costs a case for each possible answer."""
+        answers, most = sum(map(len, self.options.definite)), MOST_WORK // self._case_cost
+        if answers > most:
+            raise PlausiblyError(
+                f"This base is too large to advise on: its inputs have {answers:,} possible answers, and with this "
+                f"many rules at most {most:,} can be tried. Split it into smaller bases, or run it without advice."
+            )
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -74,8 +91,8 @@ class Survey:
         shared, aims = self.routes.shared & open, loose.copy()
         if affordable(self.bounds, shared[self.goals]):
             # No bound can pass a value that some answers really give.
-            likely = self.values(self.options.completions(evaluation.answers, open, self.options.chances, _WITNESSES))
-            seen = np.hstack([value, likely])[self.goals]
+            likely = self.options.completions(evaluation.answers, open, self.options.chances, _WITNESSES)
+            seen = np.hstack([value[self.goals], self.worked(_WITNESSES, lambda block: likely[:, block], self.goals)])
             low, high = np.fmin.reduce(seen, axis=1), np.fmax.reduce(seen, axis=1)
             if threshold is not None:
                 judge, below = Judge(threshold), threshold - 1e-9
@@ -87,10 +104,21 @@ class Survey:
         moves = (self.routes.sources & open).any(axis=1, keepdims=True)
         return np.where(moves, np.hstack([np.fmin(low, value), np.fmax(high, value)]), value) + 0.0
 
-    def values(self, answers: Array) -> Array:
-        """The conclusions of any number of cases, worked in blocks."""
-        blocks = range(0, answers.shape[1], self.block_size)
-        return np.hstack([self.plan.evaluate(answers[:, i : i + self.block_size]).values for i in blocks])
+    def worked(self, count: int, cases: Callable[[slice], Array], wanted: Index | slice = slice(None)) -> Array:
+        """Some conclusions of `count` cases, which are made only a block at a time."""
+        blocks = (slice(start, start + self.block_size) for start in range(0, count, self.block_size))
+        return np.hstack([self.plan.evaluate(cases(block)).values[wanted] for block in blocks])
+
+    def altered(self, cases: Array, rows: Index, numbers: Array, wanted: Index) -> Array:
+        """By conclusion, case and alteration. Alteration i puts `numbers[i]` in the `rows[i]` of a case."""
+        which, alterations = np.divmod(np.arange(cases.shape[1] * len(rows)), len(rows))
+
+        def block_of(block: slice) -> Array:
+            made, own = cases.take(which[block], 1), alterations[block]
+            made[rows[own], np.arange(len(own))[:, None]] = numbers[own]
+            return made
+
+        return self.worked(len(which), block_of, wanted).reshape(len(wanted), -1, len(rows))
 
 
 @lru_cache(maxsize=8)

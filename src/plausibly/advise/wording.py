@@ -119,6 +119,10 @@ ZERO_TWO_WAYS = Phrase(
     "0 could mean no, or no idea on the -5 to +5 scale. Type no or unknown.",
     "0 既可能表示“否”，也可能表示 -5 到 +5 中的“不知道”。请输入“否”或“不知道”。",
 )
+NEEDS_PERCENT = Phrase(
+    "{name} is a percentage, so {answer} could be read two ways. Type it with a % sign.",
+    "{name} 是百分数，{answer} 有两种理解。请带上 % 号输入。",
+)
 NEAR_MISS = Phrase(
     "The base does not name {answer}. Did you mean {value}? For none of its values, type {other}.",
     "知识库中没有 {answer} 这个取值。是不是想输入 {value}？若都不是，请输入“{other}”。",

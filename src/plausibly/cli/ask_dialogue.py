@@ -14,7 +14,7 @@ from plausibly.advise.report import answer_text, listed
 from plausibly.advise.wording import OTHER
 from plausibly.cli import ask_wording as wording
 from plausibly.cli import options
-from plausibly.document import Block, Document, Paragraph, Table
+from plausibly.document import Block, Document, Paragraph, Phrase, Table
 from plausibly.engine.inputs import Choice
 from plausibly.engine.outcome import NoSuchConclusion
 from plausibly.errors import PlausiblyError
@@ -43,14 +43,31 @@ class Dialogue:
         click.echo((wording.RESUMED if count else wording.WELCOME).text(lang, count=count))
         for note in consultation.notes + [wording.SAVING.text(lang, path=self._path or "")] * bool(self._path):
             options.tell(note)
-        while question := consultation.question:
+        try:
+            if count and consultation.stop:
+                self._review()
+            self._close(self._ask())
+        except KeyboardInterrupt:
+            # Without --save, this is the only record of the answers.
+            self._close(wording.QUIT.text(lang))
+            raise
+
+    def _review(self) -> None:
+        """A finished consultation that is resumed takes commands, or its last answer could never be corrected."""
+        while self._consultation.stop:
+            click.echo(f"\n{wording.REVIEW.text(self._lang)}")
+            if not (line := self._read()) or not self._obey(line, None):
+                return
+
+    def _ask(self) -> str:
+        """Put questions until there is a reason to stop, and return it."""
+        while question := self._consultation.question:
             self._put(question)
             line = self._read()
             if line is None or not self._obey(line, question):
-                self._close((wording.INPUT_ENDED if line is None else wording.QUIT).text(lang))
-                return
-        assert consultation.stop
-        self._close(consultation.stop.text)
+                return (wording.INPUT_ENDED if line is None else wording.QUIT).text(self._lang)
+        assert self._consultation.stop
+        return self._consultation.stop.text
 
     def _put(self, question: Question) -> None:
         number = len(self._consultation.result.replies) + 1
@@ -73,9 +90,9 @@ class Dialogue:
         click.echo(printable(line or ""))
         return line
 
-    def _obey(self, line: str, question: Question) -> bool:
+    def _obey(self, line: str, question: Question | None) -> bool:
         """Act on one line. False if it says to quit."""
-        found = self._consultation.plan.inputs[question.name]
+        found = question and self._consultation.plan.inputs[question.name]
         is_choice = isinstance(found, Choice) and found.vocabulary.candidates(line)
         word, *rest = line.removeprefix("/").split(maxsplit=1) or [""]
         command, argument = _COMMANDS.get(fold(word).rstrip("?")), "".join(rest)
@@ -103,13 +120,14 @@ class Dialogue:
         consultation.reply(text, name)
         self._save()
         if name is not None:
-            (found, _, form), said = consultation.plan.questionnaire.slot(consultation.history[-1][0]), text.strip()
-            click.echo(
-                wording.NOTED.text(self._lang, name=found.name, answer=answer_text(found, said, self._lang, form))
-            )
+            self._echo(wording.NOTED, *consultation.history[-1])
         for note in consultation.result.notes:
             if note not in before and text.strip() != OTHER.text(self._lang):
                 options.tell(wording.UNLISTED.text(self._lang, note=note, answer=quoted(text.strip())))
+
+    def _echo(self, phrase: Phrase, name: str, answer: object) -> None:
+        found, _, form = self._consultation.plan.questionnaire.slot(name)
+        click.echo(phrase.text(self._lang, name=found.name, answer=answer_text(found, answer, self._lang, form)))
 
     def _save(self) -> None:
         try:
@@ -121,7 +139,7 @@ class Dialogue:
     def _explain(self, command: str, name: str) -> None:
         consultation, lang = self._consultation, self._lang
         if command == "why":
-            self._show(consultation.why(name or None))
+            self._show(consultation.why(name.strip("`") or None))
         elif not name:
             raise PlausiblyError(wording.HOW_NEEDS_A_NAME.text(lang, name=consultation.plan.goals[0]))
         else:
@@ -143,7 +161,7 @@ class Dialogue:
             if (undone := consultation.undo()) is None:
                 raise PlausiblyError(wording.NOTHING_TO_UNDO.text(lang))
             self._save()
-            click.echo(wording.UNDONE.text(lang, name=undone[0], answer=str(undone[1])))
+            self._echo(wording.UNDONE, *undone)
         return command != "quit"
 
     def _close(self, reason: str) -> None:

@@ -4,6 +4,10 @@ from plausibly.document import Phrase
 
 WELCOME = Phrase("Answer each question, or type help.", "请逐题回答；输入“帮助”可查看命令。")
 RESUMED = Phrase("Resumed. Answers so far: {count}.", "继续之前的咨询，已有 {count} 个回答。")
+REVIEW = Phrase(
+    "No question is left. To correct an answer, type undo or NAME = ANSWER. Press Enter for the results.",
+    "已没有要问的问题。如需更正，请输入“撤销”或“证据 = 回答”；按回车查看结果。",
+)
 SAVING = Phrase("Each answer is saved in {path}.", "每个回答都会保存到 {path}。")
 NOT_SAVED = Phrase("That answer is taken, but not saved. {reason}", "该回答已采纳，但未能保存。{reason}")
 COST = Phrase(" (cost {cost})", "（代价 {cost}）")

@@ -121,3 +121,18 @@ def test_the_command_gives_json_and_one_page(plausibly_cli):
     Path("cases.csv").write_text("fever,sneeze,is\nyes,no,flu\nhot,no,cold\n")
     result = plausibly_cli("evaluate", "colds.rules", "cases.csv", "--target", "is")
     assert result.exit_code == 2 and "row 3, column 'fever'" in result.stderr
+
+
+def test_a_class_with_no_conclusion_does_not_crowd_out_the_worst_cases():
+    table = {"a": [1] * 21, "b": [0] * 21, "is": ["other"] * 20 + ["right"]}
+    assert evaluate(parse("IF a THEN left (0.5)\nIF b THEN right (0.5)"), table, "is").worst[0].actual == "right"
+
+
+def test_a_sample_is_declared(monkeypatch):
+    monkeypatch.setattr("plausibly.learning.audit._CASES", 10)
+    found = evaluate(parse("IF a THEN h (0.5)"), {"a": [1, 0] * 10, "h": [1, 0] * 10}, "h")
+    assert found.cases == 20 and "sample of 10 cases" in found.notes[0]
+
+
+def test_a_target_called_n_is_not_read_as_no():
+    assert evaluate(parse("IF a THEN (9, 0.1) N (0.5)"), {"a": [1, 0, 0], "N": [1, 0, 0]}, "N").accuracy == 1

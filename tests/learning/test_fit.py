@@ -58,7 +58,10 @@ def test_a_disturbed_three_level_base_is_recovered(method):
     tuned, new = fit(start, simulated(known, 20_000), "h"), simulated(known, 2000, seed=1)
     assert np.abs(chance(start, new) - chance(known, new)).mean() > 0.1
     assert np.abs(chance(tuned, new) - chance(known, new)).mean() < 0.015
-    assert errors(tuned.text) == [] and tuned.after.auc > tuned.before.auc - 0.01 and not tuned.cautions
+    assert errors(tuned.text) == [] and tuned.after.auc > tuned.before.auc - 0.01
+    # Only r4 was disturbed to the wrong side, and masses have no side.
+    assert {move.name[:2] for move in tuned.moves if move.turned} == (set() if method == "ds" else {"r4"})
+    assert len(tuned.cautions) == (method != "ds")
 
 
 BAYES = """P(x) = {}
@@ -129,6 +132,59 @@ def test_only_numbers_change_and_pins_hold(plausibly_cli):
     assert load("tuned.rules").method == "prospector"
     assert "nothing called 'r9'" in plausibly_cli(*arguments, "--pin", "r9", "-o", "other.rules").stderr
     assert "also an input" in plausibly_cli(*arguments, "-o", "expert.rules").stderr
+
+
+def test_a_byte_order_mark_stays(plausibly_cli):
+    Path("expert.rules").write_text("IF a THEN h (0.5)", "utf-8-sig")
+    Path("cases.csv").write_text("a,h\n" + "1,1\n0,0\n" * 10)
+    plausibly_cli("fit", "expert.rules", "cases.csv", "--target", "h", "-o", "tuned.rules")
+    assert Path("tuned.rules").read_bytes().startswith(b"\xef\xbb\xbfIF a THEN h (0.")
+
+
+def plants(cases):
+    """Invented. Both diseases drop their leaves equally often, and healthy plants seldom do."""
+    random = np.random.default_rng(0)
+    kind = random.choice(["rust", "blight", "healthy"], cases)
+    shares = {"spots": (kind == "rust", 0.8), "patches": (kind == "blight", 0.7), "drop": (kind != "healthy", 0.6)}
+    return {name: random.random(cases) < np.where(has, p, 0.1) for name, (has, p) in shares.items()} | {"is": kind}
+
+
+RIVALS = """
+IF spots THEN {0} rust {1}
+IF drop THEN {0} rust {1}
+IF patches THEN {0} blight {1}
+IF drop THEN {0} blight {1}
+"""
+
+
+def test_a_symptom_that_rivals_share_is_not_turned_against_them():
+    tuned = fit(parse(RIVALS.format("", "(0.5)")), plants(2000), "is")
+    rust, blight = (1 / (1 - tuned.run({"drop": 1})[name].value) for name in ("rust", "blight"))
+    # The expert's factors on the odds are 2 each. Of blight 30% shows no patches, and of rust 20% no spots.
+    assert rust * blight == pytest.approx(4, rel=0.15) and blight / rust == pytest.approx(1.5, rel=0.2)
+    assert "played no part" in tuned.notes[-1] and not tuned.cautions
+
+
+def test_rival_probabilities_are_each_calibrated():
+    table = plants(3000)
+    scored = fit(parse(RIVALS.format("(2, 0.5)", "(0.1)")), table, "is").score(table)
+    for name in ("rust", "blight"):
+        assert scored[name].mean() == pytest.approx((table["is"] == name).mean(), abs=0.02)
+
+
+@pytest.mark.parametrize(("rule", "name"), [("IF a THEN h (0.3)", "r1.CF"), ("IF a THEN (2, 1) h (0.5)", "r1.LS")])
+def test_a_rule_that_turns_round_is_named(rule, name):
+    tuned = fit(parse(rule), {"a": [1, 0] * 50, "h": [0, 1] * 50}, "h")
+    assert f"point the other way: {name}." in tuned.cautions[0]
+
+
+def test_a_sample_is_declared(monkeypatch):
+    base, table = parse("IF a THEN (2, 0.5) h (0.3)"), simulated(TRUE, 1000)
+    assert fit(base, table, "h").notes == []
+    monkeypatch.setattr("plausibly.learning.descent._MOST_CASES", 200)
+    monkeypatch.setattr("plausibly.learning.tuning._CHEAP_STEP", 0)
+    notes = fit(base, table, "h").notes
+    assert "sample of 200 of the 1,000 cases" in notes[0] and "one case in 5" in notes[1]
 
 
 def test_few_cases_or_high_trust_move_little():

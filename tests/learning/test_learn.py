@@ -128,7 +128,8 @@ def test_what_is_no_evidence_is_left_out_and_said_to_be(plausibly_cli):
     assert "apart): 'noise', 'colour'" in result.stdout
     assert "'site'" in result.stdout and "'blank'" in result.stdout
     assert "'outcome' copies the target" in result.stderr and "'ward' copies the target" in result.stderr
-    kept = learn(table.drop(columns="outcome"), "ill", keep=["ward", "noise"], ignore=["age"])
+    assert "'row' looks like an identifier" in result.stderr and "patient_id" not in result.stderr
+    kept = learn(table.drop(columns=["outcome", "row"]), "ill", keep=["ward", "noise"], ignore=["age"])
     assert {"ward", "noise"} <= set(kept.inputs) and "age" not in kept.inputs
 
 
@@ -167,14 +168,55 @@ def test_awkward_text_survives_the_file(method, plausibly_cli):
     assert evaluate(base, "cases.csv", target).accuracy == 1
 
 
-def test_gaps_that_are_evidence_are_the_only_reason_for_totals_below_one():
+def test_likelihoods_add_to_one_even_where_gaps_are_evidence():
     random = np.random.default_rng(0)
     kind = random.integers(0, 3, 600)
     size, tested = kind + random.normal(0, 2, 600), random.choice(["high", "low"], 600)
     assert learn({"size": size, "kind": kind}, "kind").warnings == []
     table = {"size": size, "test": np.where((kind == 0) ^ (random.random(600) < 0.05), tested, ""), "kind": kind}
-    base = learn(table, "kind")
-    assert base.run({"test": "low"})["0"].value > 0.8 and "less than 1 on purpose" in base.text
+    with pytest.warns(UserWarning, match="--method prospector"):
+        base = learn(table, "kind")
+    assert check(base.text) == [] and "empty cells of 'test'" in base.notes[0]
+    assert learn(table, "kind", method="prospector").run({"test": "low"})["kind=0"].value > 0.8
+
+
+@pytest.mark.parametrize("method", ["bayes", "prospector", "cf"])
+def test_a_rare_test_never_favours_a_class_that_it_was_not_seen_with(method):
+    table = {"rock": ["rare"] * 3 + ["shale"] * 497 + ["granite"] * 500, "is": ["barren"] * 990 + ["ore"] * 10}
+    base = learn(table, "is", method=method, classical=True)
+    assert base.run({"rock": "rare"})["ore"].value < base.run({})["ore"].value
+
+
+def test_an_identifier_does_not_leak_the_order_of_a_sorted_table():
+    table = clinic().sort_values("ill")
+    with pytest.warns(UserWarning, match="'case' looks like an identifier.*--keep"):
+        assert learn(table.assign(case=1000 + 10 * np.arange(600)), "ill").left_out == {"case": "identifier"}
+    with pytest.warns(UserWarning, match="'case' rises with every row"):
+        learn(table.assign(case=np.random.default_rng(0).integers(1, 9, 600).cumsum()), "ill")
+
+
+@pytest.mark.parametrize("form", ["{} kg", "${}", "{}°C", "{}万元"])
+def test_numbers_with_a_unit_are_not_called_an_identifier(form):
+    table = clinic(200).assign(x=[form.format(n / 4) for n in range(200)], tag=[f"P{n}" for n in range(200)])
+    with pytest.warns(UserWarning, match="without their unit"):
+        assert learn(table, "ill", classical=True).left_out.items() >= {
+            ("x", "numbers with a unit"),
+            ("tag", "identifier"),
+        }
+
+
+@pytest.mark.parametrize(("other", "name"), [(0, "grade"), (-1, "grade"), (2, "grade=1")])
+def test_one_means_yes_only_beside_a_no(other, name):
+    base = learn({"x": list("aaabbbbc"), "grade": [1, 1, other, other] * 2}, "grade")
+    assert list(base.conclusions) == [name] and "# grade=1 in 2 of 3" in base.text
+
+
+def test_held_out_figures_warn_of_copied_rows(plausibly_cli):
+    table = clinic(100).assign(size=np.random.default_rng(0).random(100))
+    for copies in (1, 3):
+        pd.concat([table] * copies).to_csv("cases.csv", index=False)
+        result = plausibly_cli("learn", "cases.csv", "--target", "ill", "--classical", "--folds", "2", "-o", "o.rules")
+        assert ("200 of the 300 rows repeat" in result.stderr) == (copies == 3) == ("repeat" in result.stderr)
 
 
 def test_every_form_of_table_gives_the_same_base(tmp_path):

@@ -6,7 +6,7 @@ from scipy import sparse, stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from plausibly.charts import chart
+from plausibly.learning.charts import chart
 from plausibly.learning.counting import independence
 from plausibly.learning.cuts import range_codes, round_cuts, roundest, telling_cuts
 from plausibly.learning.logistic import Outcomes, Regression, indicators

@@ -1,9 +1,11 @@
+from codecs import BOM_UTF8
+from pathlib import Path
 from typing import Any
 
 import click
 
 from plausibly.cli import labelled
-from plausibly.cli.options import rules_argument, show, tell
+from plausibly.cli.options import rules_argument, show
 from plausibly.cli.progress import progress
 from plausibly.cli.table_options import table_options
 from plausibly.files import refuse_to_replace, write_text
@@ -39,7 +41,8 @@ def command(rules: str, table: str, target: str, output: str, reading: ReadOptio
     refuse_to_replace(output, [rules, table])
     with progress("Tuning") as report:
         tuned = tune(load(rules), read_cases(table, target, reading), report=report, **choices)
-    write_text(output, tuned.text)
+    # Some Windows editors know UTF-8 only by this mark.
+    mark = "\ufeff" * Path(rules).read_bytes().startswith(BOM_UTF8)
+    write_text(output, mark + tuned.text)
     show(tuning_document(tuned))
-    for message in [*tuned.notes, *(f"Warning: {caution}" for caution in tuned.cautions), f"Wrote {output}."]:
-        tell(message)
+    labelled.tell_written(output, tuned.notes, tuned.cautions)

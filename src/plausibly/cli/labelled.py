@@ -2,6 +2,8 @@
 
 import click
 
+from plausibly.cli.options import tell
+
 table_argument = click.argument("table", type=click.Path())
 target_option = click.option(
     "--target", metavar="COLUMN", required=True, help="The column that holds each case's class."
@@ -14,3 +16,8 @@ unknown_option = click.option(
     "--unknown", metavar="NAME", multiple=True, help="An input that has no column. May be repeated."
 )
 output_option = click.option("-o", "--output", metavar="RULES", required=True, help="The .rules file to write.")
+
+
+def tell_written(output: str, notes: list[str], cautions: list[str]) -> None:
+    for message in [*notes, *(f"Warning: {caution}" for caution in cautions), f"Wrote {output}."]:
+        tell(message)

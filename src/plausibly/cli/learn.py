@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from plausibly.cli.labelled import output_option, positive_option, table_argument, target_option
-from plausibly.cli.options import show, tell
+from plausibly.cli.labelled import output_option, positive_option, table_argument, target_option, tell_written
+from plausibly.cli.options import show
 from plausibly.cli.progress import progress
 from plausibly.cli.table_options import table_options
 from plausibly.files import refuse_to_replace, write_text
@@ -36,7 +36,7 @@ def command(table: str, target: str, folds: int | None, output: str, reading: Re
     from plausibly.learning.cases import read_cases
     from plausibly.learning.learner import Recipe, learn_from
     from plausibly.learning.reports import learning_document
-    from plausibly.learning.validation import cross_validated, measured
+    from plausibly.learning.validation import cross_validated, measured, repeats
 
     refuse_to_replace(output, [table])
     recipe = Recipe(**choices)
@@ -45,7 +45,7 @@ def command(table: str, target: str, folds: int | None, output: str, reading: Re
         learned = learn_from(cases, recipe, report)
         held_out = cross_validated(cases, recipe, folds, report) if folds else None
         seen = measured(learned, cases)
+        cautions = learned.cautions + (repeats(learned, cases) if folds else [])
     write_text(output, learned.text)
     show(learning_document(learned, seen, held_out))
-    for message in [*learned.notes, *(f"Warning: {caution}" for caution in learned.cautions), f"Wrote {output}."]:
-        tell(message)
+    tell_written(output, learned.notes, cautions)

@@ -104,7 +104,10 @@ def evaluate(
 def assess(trial: Trial) -> Assessment:
     values, notes, match = trial.values(), list(trial.notes), trial.match
     quality = trial.quality(values)
-    never_fired, harmful = audit.never_fired(trial), audit.harmful(trial)
+    audited = audit.affordable(trial)
+    never_fired, harmful = audit.never_fired(trial), audit.harmful(audited)
+    if len(audited) < len(trial):
+        notes.append(f"Rules that hurt were sought in a sample of {len(audited):,} cases; the rest is of all.")
     if contradictions := int((lost := np.isnan(values[0])).sum()):
         first = int(lost.argmax())
         notes.append(
@@ -144,7 +147,9 @@ def assess(trial: Trial) -> Assessment:
 def _worst(trial: Trial, values: Array, verdicts: Index) -> list[Mistake]:
     wrong, match = np.flatnonzero(verdicts != trial.labels), trial.match
     mistakes = []
-    for case in wrong[np.argsort(-trial.losses(values)[wrong], kind="stable")[:_WORST]]:
+    # A class with no conclusion is always wrong, and would crowd out the mistakes of the rules.
+    unforeseen = trial.labels[wrong] >= len(match.classes) - len(match.unforeseen)
+    for case in wrong[np.lexsort((-trial.losses(values)[wrong], unforeseen))[:_WORST]]:
         leader = verdicts[case] if len(values) > 1 else 0
         actual, predicted = match.classes[trial.labels[case]], match.classes[verdicts[case]]
         row, value = int(trial.numbers[case]), float(values[leader, case])

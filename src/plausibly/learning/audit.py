@@ -61,12 +61,16 @@ def never_fired(trial: Trial) -> list[Part]:
     return sorted((_part(trial, link) for link in silent.values()), key=lambda part: part.line)
 
 
+def affordable(trial: Trial) -> Trial:
+    """As many of the cases as `harmful` can judge in a few seconds."""
+    cases = _WORK // (len(trial.plan.inputs) * trial.size)
+    return trial.take(at_random(len(trial), min(_CASES, max(1000, cases))))
+
+
 def harmful(trial: Trial) -> list[Part]:
     """Worst first. A gain within its standard error is left to chance."""
     links = trial.plan.network.links
     singly = len(links) <= MOST_RULES_SINGLY and isinstance(links[0], Rule)
-    affordable = _WORK // (len(trial.plan.inputs) * (len(links) + trial.plan.wiring.height))
-    trial = trial.take(at_random(len(trial), min(_CASES, max(1000, affordable))))
     values, found = trial.values(), []
     losses = trial.losses(values)
     for part, without in _without_each_rule(trial, values) if singly else _without_each_input(trial):

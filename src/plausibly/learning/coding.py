@@ -27,7 +27,8 @@ _CUT_CASES = 20_000
 #: With fewer cases, an identifier or a recoded target cannot be told from chance.
 _FEW_CASES = 16
 _NAMES_AN_ID = re.compile(r"(?i:^id$|[\W_]id$|^id[\W_]|uuid|^index$|^unnamed: )|[a-z]I[Dd]$|编号|序号|学号|工号")
-_IDENTIFIER = "identifier"
+_WITH_A_UNIT = re.compile(r"[-+]?[$€£¥￥]\s*-?[\d.,]+|[-+]?[\d.,]+\s*[^\d.,:-]{1,8}")
+_IDENTIFIER, _UNITS = "identifier", "numbers with a unit"
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Coded:
     columns: list[Column] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
 
 
 def code_columns(cases: Cases, ignore: set[str], keep: set[str], categorical: set[str]) -> Coded:
@@ -50,10 +52,12 @@ def code_columns(cases: Cases, ignore: set[str], keep: set[str], categorical: se
         numbers = None if stated else _measurements(cases, name)
         if numbers is None:
             found: Column | str = _categories(name, cells, name in keep, coded.notes)
-        elif name not in keep and _numbers_the_rows(name, numbers[0]):
-            found = _IDENTIFIER
         else:
             found = _numeric(name, *numbers, cases.labels, sampled)
+            if name not in keep and _is_identifier(found, numbers[0], coded.cautions):
+                found = _IDENTIFIER
+        if found is _UNITS:
+            coded.cautions.append(f"{quoted(name)} was left out. To use it, write its numbers without their unit.")
         if isinstance(found, str):
             coded.left_out[name] = found
         elif found.codes.min() == found.codes.max():
@@ -91,6 +95,22 @@ def _measurements(cases: Cases, name: str) -> tuple[Array, bool] | None:
     return (values, any(is_percentage(word.text) for word in read.words)) if len(known) else None
 
 
+def _is_identifier(column: Column, values: Array, cautions: list[str]) -> bool:
+    """In a table that is sorted by class, an identifier seems to predict it. So a doubtful case gets a caution."""
+    identifies = _numbers_the_rows(column.name, values)
+    if isinstance(column, Ranges) and column.telling and not _NAMES_AN_ID.search(column.name):
+        if identifies:
+            cautions.append(
+                f"{quoted(column.name)} looks like an identifier and was left out, yet it is strongly linked to the "
+                "classes. If it is a measurement, name it with --keep."
+            )
+        elif len(values) >= _FEW_CASES and (values[1:] > values[:-1]).all() and (values == np.round(values)).all():
+            cautions.append(
+                f"{quoted(column.name)} rises with every row. If it only numbers the cases, leave it out with --ignore."
+            )
+    return identifies
+
+
 def _numbers_the_rows(name: str, values: Array) -> bool:
     known = values[~np.isnan(values)]
     if len(known) < 3 or (known != np.round(known)).any():
@@ -98,8 +118,10 @@ def _numbers_the_rows(name: str, values: Array) -> bool:
     distinct = len(np.unique(known))
     if _NAMES_AN_ID.search(name):
         return distinct > len(known) / 2
-    # Measurements that lie this close together would sometimes be equal.
-    return distinct == len(known) >= _FEW_CASES and known.max() / 2 - known.min() / 2 < 0.75 * distinct
+    if distinct < max(len(known), _FEW_CASES):
+        return False
+    # Measurements that lie this close together would sometimes be equal, and they do not rise in even steps.
+    return bool(known.max() / 2 - known.min() / 2 < 0.75 * distinct or np.ptp(np.diff(known / 4)) == 0)
 
 
 def _numeric(name: str, values: Array, in_percent: bool, labels: Index, sampled: Index) -> Column:
@@ -124,7 +146,8 @@ def _categories(name: str, cells: pl.Series, kept: bool, notes: list[str]) -> Ca
     uses = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
     few = len(codes) < _FEW_CASES and not _NAMES_AN_ID.search(name)
     if not kept and len(words) > 3 and (len(words) == len(codes) if few else len(words) > max(8, uses.sum() / 2)):
-        return _IDENTIFIER
+        measured = not _NAMES_AN_ID.search(name) and all(map(_WITH_A_UNIT.fullmatch, words))
+        return _UNITS if measured else _IDENTIFIER
     if len(words) > MAX_CATEGORIES:
         common = np.sort(np.argsort(-uses, kind="stable")[:MAX_CATEGORIES])
         notes.append(f"Of the {len(words):,} categories of {quoted(name)}, the {MAX_CATEGORIES:,} commonest were used.")

@@ -14,8 +14,13 @@ def count(codes: Codes, labels: Index, levels: int, classes: int) -> Array:
 
 
 def without_zeros(counts: Array) -> Array:
-    """Half a case for none, so that nothing is impossible only because it has not been seen."""
-    return np.where(counts > 0, counts, 0.5)
+    """Half a case for none, so that nothing is impossible only because it has not been seen.
+
+    Where chance would give less than one case, it is half of that, or a rare test would favour the class that it
+    was never seen with.
+    """
+    expected = np.outer(counts.sum(axis=1), np.maximum(counts.sum(axis=0), 1)) / counts.sum()
+    return np.where(counts > 0, counts, np.minimum(expected, 1) / 2)
 
 
 def likelihoods(counts: Array) -> Array:
@@ -25,10 +30,9 @@ def likelihoods(counts: Array) -> Array:
     return shares
 
 
-def log_ratios(hits: Array, misses: Array) -> Array:
-    """ln LS, which is W+, for each level: ln(P(level | H) / P(level | not H))."""
-    ratios: Array = np.log(likelihoods(hits) / likelihoods(misses))
-    return ratios
+def against_the_rest(counts: Array, place: int) -> Array:
+    """Two columns: one class, and all the others."""
+    return np.column_stack([counts[:, place], counts.sum(axis=1) - counts[:, place]])
 
 
 def independence(counts: Array) -> tuple[float, float]:

@@ -20,6 +20,7 @@ from plausibly.learning.trial import Trial
 MAX_NUDGED = 1000
 #: Numbers × cases × the size of the base, and numbers × cases × scores. Beyond these, a sample is fitted.
 _WORK, _MEMORY = 300_000_000, 30_000_000
+_MOST_CASES = 200_000
 _MOST_STEPS = 20
 #: The belief is normal near the expert's value. Beyond this it pulls no harder, so that a blunder can be undone.
 _BLUNDER = 2.0
@@ -30,20 +31,16 @@ _FARTHEST = 20.0
 def cost_of_a_step(board: Board, trial: Trial) -> int:
     """In the units of `_WORK`. Compiling a base costs as much as running a few thousand cases."""
     runs = 10 if LookUp.serving(trial.take(np.arange(min(len(trial), 1000)))) else len(board.start)
-    return runs * (len(trial) + 3000) * _size(trial)
-
-
-def _size(trial: Trial) -> int:
-    return len(trial.plan.network.links) + trial.plan.wiring.height
+    return runs * (len(trial) + 3000) * trial.size
 
 
 class Descent:
-    """`firmness` is the inverse of the variance of the belief."""
+    """`firmness` is the inverse of the variance of the belief. `cases` is how many it uses: all, or a sample."""
 
     def __init__(self, board: Board, trial: Trial, firmness: float) -> None:
         self._board, self._firmness = board, firmness
-        trial = trial.take(trial.labels < max(2, len(trial.match.conclusions)))
-        self._trial, self._outcomes = _gathered(trial, 200_000)
+        trial = trial.take(trial.instructive)
+        self._trial, self._outcomes, self.cases = _gathered(trial, _MOST_CASES)
         look_up = LookUp.serving(self._trial)
         self._slopes = look_up or by_nudging
         if not look_up:
@@ -51,9 +48,9 @@ class Descent:
                 raise PlausiblyError(
                     f"The base has {numbers:,} numbers to tune, more than the limit of {MAX_NUDGED:,}. Pin some."
                 )
-            most = max(2000, min(_WORK // _size(trial), _MEMORY // len(trial.match.conclusions)) // numbers)
+            most = max(2000, min(_WORK // trial.size, _MEMORY // len(trial.match.conclusions)) // numbers)
             if len(self._trial) > most:
-                self._trial, self._outcomes = _gathered(trial, most)
+                self._trial, self._outcomes, self.cases = _gathered(trial, most)
         ratios = [(part.start, knob) for knob, part in board.parts() if isinstance(knob, Ratio)]
         places = {id(knob.settings[0]): place for place, knob in ratios}
         self._pairs = [(place, places.get(id(knob.partner)), knob.partner.value) for place, knob in ratios]
@@ -124,12 +121,15 @@ class Descent:
         return sides
 
 
-def _gathered(trial: Trial, most: int) -> tuple[Trial, Outcomes]:
-    """The distinct cases of a sample, and how often each had each class."""
+def _gathered(trial: Trial, most: int) -> tuple[Trial, Outcomes, int]:
+    """The distinct cases of a sample, how often each had each class, and the size of the sample."""
     rows, weights = sample(trial.labels, most)
     answers = np.ascontiguousarray(trial.answers[:, rows].T)
     _, first, same = np.unique(answers.view(f"V{8 * answers.shape[1]}").ravel(), True, True)
-    hits = np.zeros((max(2, len(trial.match.conclusions)), len(first)))
+    hits = np.zeros((len(trial.match.classes), len(first)))
     np.add.at(hits, (trial.labels[rows], same), weights)
-    exclusive = len(trial.match.conclusions) > 1
-    return trial.take(rows[first]), Outcomes(hits if exclusive else hits[1:], hits.sum(axis=0), exclusive)
+    rivals = len(trial.match.conclusions)
+    outcomes = Outcomes(
+        hits[:rivals] if rivals > 1 else hits[1:], hits.sum(axis=0), rivals > 1 and not trial.stand_alone
+    )
+    return trial.take(rows[first]), outcomes, len(rows)

@@ -12,7 +12,7 @@ from plausibly.arrays import Array, Index
 from plausibly.document import significant
 from plausibly.language.vocabulary import truth
 from plausibly.learning.columns import Column
-from plausibly.learning.counting import likelihoods, log_ratios, without_zeros
+from plausibly.learning.counting import against_the_rest, likelihoods, without_zeros
 from plausibly.learning.joint import Scoring
 from plausibly.learning.normalising import as_likelihoods
 from plausibly.learning.words import as_value
@@ -35,6 +35,7 @@ Line = tuple[Statement, str]
 """A statement and its comment."""
 
 _FITTED_DIGITS, _COUNTED_DIGITS = 3, 6
+_NOTICEABLE_LOSS = 0.05
 
 
 class Draft(ABC):
@@ -56,6 +57,7 @@ class Draft(ABC):
         self.target, self.classes, self.sizes, self.classical = target, classes, sizes, classical
         self.digits = _COUNTED_DIGITS if classical else _FITTED_DIGITS
         self.prior = sizes / sizes.sum()
+        self.cautions: list[str] = []
         self.scored = np.array([positive] if len(classes) == 2 else range(len(classes)), np.intp)
         #: The conclusion that stands for each class.
         self.names = self._names(set(inputs), positive)
@@ -86,7 +88,9 @@ class Draft(ABC):
         return f"{self.sizes[place]:,.0f} of {self.sizes.sum():,.0f} cases"
 
     def _of(self, counts: Array, place: int) -> str:
-        return f"{self.classes[place]} in {counts[place]:,.0f} of {counts.sum():,.0f}"
+        # "1 in 9 of 20" would read as odds.
+        label = self.classes[place] if isinstance(as_value(self.classes[place]), str) else self._tests()[place]
+        return f"{label} in {counts[place]:,.0f} of {counts.sum():,.0f}"
 
     def prepared(self, columns: Sequence[Column], weights: Sequence[Array], labels: Index) -> Sequence[Array]:
         """The fitted weights of all the columns, as `rules` takes them."""
@@ -104,9 +108,12 @@ class Draft(ABC):
 
 class BayesDraft(Draft):
     def prepared(self, columns: Sequence[Column], weights: Sequence[Array], labels: Index) -> Sequence[Array]:
-        tables, whole = as_likelihoods(columns, list(map(self._by_class, weights)), labels)
-        if not whole:
-            self.remark = "Some likelihoods add to less than 1 on purpose: that a value was recorded is evidence too."
+        tables, cost = as_likelihoods(columns, list(map(self._by_class, weights)), labels)
+        if cost > _NOTICEABLE_LOSS:
+            self.cautions.append(
+                f"Likelihoods must add to 1, which here costs about {cost:.2f} in log loss. "
+                "The same table may do better with --method prospector."
+            )
         return tables
 
     def rules(self, column: Column, counts: Array, weights: Array | None) -> Iterator[Line]:
@@ -133,7 +140,10 @@ class _OneByOne(Draft):
         names = super()._names(inputs, positive) if words else self._tests()
         if len(self.classes) > 2:
             return names
-        return {positive: self.target if truth(self.classes[positive]) else names[positive]}
+        # Beside 0 or −1, a 1 means yes. Beside 2, or all the other grades, it is a grade.
+        label, other = as_value(self.classes[positive]), as_value(self.classes[1 - positive])
+        means_yes = truth(label) and (isinstance(label, str) or other == -1 or truth(other) is False)
+        return {positive: self.target if means_yes else names[positive]}
 
 
 class ProspectorDraft(_OneByOne):
@@ -143,7 +153,8 @@ class ProspectorDraft(_OneByOne):
         tests = column.tests()
         for score, (place, name) in enumerate(self.names.items()):
             if weights is None:
-                logs = log_ratios(counts[:, place], counts.sum(axis=1) - counts[:, place])
+                given, given_not = likelihoods(against_the_rest(counts, place)).T
+                logs = np.log(given / given_not)
             else:
                 logs = np.clip(weights[:, score], -self.strongest, self.strongest)
             ratios = [Number(float(f"{ratio:.{self.digits}g}")) for ratio in np.exp(logs)]
@@ -173,7 +184,7 @@ class CertaintyDraft(_OneByOne):
     def rules(self, column: Column, counts: Array, weights: Array | None) -> Iterator[Line]:
         for score, (place, name) in enumerate(self.names.items()):
             if weights is None:
-                hits, misses = without_zeros(counts[:, place]), without_zeros(counts.sum(axis=1) - counts[:, place])
+                hits, misses = without_zeros(against_the_rest(counts, place)).T
                 change, prior = hits / (hits + misses) - self.prior[place], self.prior[place]
                 factors = [self._number(cf) for cf in change / np.where(change > 0, 1 - prior, prior)]
             else:

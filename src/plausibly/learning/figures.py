@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from plausibly.charts import BLUE, GREY, Canvas, chart, label
 from plausibly.document import Figure
 from plausibly.learning.assessment import Assessment
+from plausibly.learning.charts import BLUE, GREY, Canvas, chart, label
 
 _MOST_IN_LEGEND = 8
 _MOST_DRAWN_CLASSES = 30

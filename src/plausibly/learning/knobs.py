@@ -9,6 +9,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import softmax
@@ -58,6 +59,9 @@ class Setting:
 class Knob(ABC):
     """Settings that move together. `start` has the expert's position of each."""
 
+    #: The value that speaks neither for nor against, if there is one.
+    neutral: ClassVar[float] = math.nan
+
     settings: list[Setting]
     start: Array = field(init=False)
 
@@ -85,6 +89,8 @@ class Knob(ABC):
 class Ratio(Knob):
     """LS or LN. It and its `partner` must lie on opposite sides of 1."""
 
+    neutral = 1.0
+
     partner: Setting
 
     def __post_init__(self) -> None:
@@ -104,6 +110,8 @@ class Ratio(Knob):
 
 class Factor(Knob):
     """A certainty factor."""
+
+    neutral = 0.0
 
     def __init__(self, setting: Setting) -> None:
         super().__init__([setting])

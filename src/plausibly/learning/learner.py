@@ -17,7 +17,7 @@ from plausibly.learning import relevance
 from plausibly.learning.cases import Cases, read_cases
 from plausibly.learning.coding import Coded, code_columns, copy_of_target
 from plausibly.learning.columns import Column, Ranges
-from plausibly.learning.counting import count
+from plausibly.learning.counting import count, independence
 from plausibly.learning.drafts import DRAFTS, Draft, Line
 from plausibly.learning.joint import Report, fit_jointly
 from plausibly.learning.matching import Match
@@ -27,7 +27,7 @@ from plausibly.spelling import did_you_mean, display_width, listing, quoted
 MAX_CLASSES = 100
 MAX_COLUMNS = 2000
 #: A column counts as linked to the classes if chance would do as well less often than this.
-_LINKED = 0.01
+_LINKED, _BEYOND_DOUBT = 0.01, 1e-6
 _USELESS = "useless for telling the classes apart"
 
 
@@ -109,7 +109,8 @@ def learn_from(cases: Cases, recipe: Recipe, report: Report = lambda fraction, n
     report(0.0, "reading the columns")
     trusted = keep if recipe.suspicious else set(cases.columns)
     coded = code_columns(cases, cases.named(recipe.ignore), trusted, cases.named(recipe.categorical))
-    cautions = _drop_copies(coded, cases, trusted)
+    cautions = coded.cautions + _drop_copies(coded, cases, trusted)
+    coded.notes += _telling_gaps(coded.columns, cases)
     if recipe.classical:
         _choose_by_counts(coded, cases, keep)
     if not coded.columns:
@@ -139,7 +140,7 @@ def learn_from(cases: Cases, recipe: Recipe, report: Report = lambda fraction, n
     learned.left_out = {name: coded.left_out[name] for name in cases.columns if name in coded.left_out}
     learned.conclusion_of = {cases.classes[place]: name for place, name in draft.names.items()}
     learned.positive = cases.classes[positive] if len(cases.classes) == 2 else None
-    learned.notes, learned.cautions = cases.notes + coded.notes, cautions
+    learned.notes, learned.cautions = cases.notes + coded.notes, cautions + draft.cautions
     return learned
 
 
@@ -177,6 +178,18 @@ def _any_linked(columns: Sequence[Column], cases: Cases) -> bool:
         return True
     rows = np.arange(0, len(cases), 1 + len(cases) // 5000)
     return bool(len(columns) and relevance.together(columns, rows, cases.labels[rows]).min() < _LINKED / len(columns))
+
+
+def _telling_gaps(columns: Sequence[Column], cases: Cases) -> list[str]:
+    """A note on the columns whose empty cells go with the classes: there, empty often means no."""
+    tables = {column.name: _counts(column, cases) for column in columns}
+    chances = {name: independence(np.array([t[:-1].sum(axis=0), t[-1]]))[1] for name, t in tables.items()}
+    if not (names := [quoted(name) for name, chance in chances.items() if chance < _BEYOND_DOUBT]):
+        return []
+    return [
+        f"The empty cells of {listing(names)} are strongly linked to {quoted(cases.target)}, but an empty cell is "
+        "no evidence. If it means something, such as no or not tested, write that in."
+    ]
 
 
 def _drop_copies(coded: Coded, cases: Cases, trusted: set[str]) -> list[str]:

@@ -70,10 +70,11 @@ def match(plan: Plan, cases: Cases, positive: object = None, conclusion: str | N
 def _best_family(plan: Plan, cases: Cases) -> tuple[dict[str, str], dict[int, str]]:
     """Rival conclusions with the class that each names, and by class of the table, the conclusion that names it."""
     families: dict[str, dict[str, str]] = {}
+    target = fold(cases.target)
     for name, subject in plan.subjects.items():
         if subject != name:
             variable, value = subject, name.removeprefix(f"{subject}=")
-        elif fold(name).startswith(f"{fold(cases.target)}="):
+        elif fold(name).startswith(f"{target}="):
             variable, value = cases.target, name.split("=", cases.target.count("=") + 1)[-1]
         else:
             variable, value = "", name
@@ -82,11 +83,13 @@ def _best_family(plan: Plan, cases: Cases) -> tuple[dict[str, str], dict[int, st
     def found_in(words: dict[str, str]) -> dict[int, str]:
         vocabulary, names = Vocabulary(map(as_value, words.values())), {word: name for name, word in words.items()}
         values = {place: vocabulary.find(label) for place, label in enumerate(cases.classes)}
-        return {place: names[value_text(value)] for place, value in values.items() if value is not None}
+        found = {place: names[value_text(value)] for place, value in values.items() if value is not None}
+        # A conclusion N for the target N says that it holds. It is not the label "no".
+        return {place: name for place, name in found.items() if not cases.is_yes_or_no or fold(name) != target}
 
     def fitness(variable: str) -> tuple[bool, int, bool]:
         found = found_in(families[variable])
-        is_target = bool(found) and fold(variable) == fold(cases.target)
+        is_target = bool(found) and fold(variable) == target
         return is_target, len(found), not set(found.values()).isdisjoint(plan.goals)
 
     words = families[max(families, key=fitness)]

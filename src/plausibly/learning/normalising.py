@@ -16,15 +16,15 @@ from plausibly.learning.counting import count
 from plausibly.learning.logistic import Outcomes, indicators, one_thread
 from plausibly.learning.sampling import sample
 
-#: The log loss that totals of exactly 1 may cost, and what holds each level near its frequency.
-_AFFORDABLE, _HOLD = 0.03, 0.001
+#: What holds each level near its frequency.
+_HOLD = 0.001
 _CASES = 3000
 
 
-def as_likelihoods(columns: Sequence[Column], weights: Sequence[Array], labels: Index) -> tuple[list[Array], bool]:
-    """A table by level and class for each column, and whether all the totals are 1.
+def as_likelihoods(columns: Sequence[Column], weights: Sequence[Array], labels: Index) -> tuple[list[Array], float]:
+    """A table by level and class for each column, and the log loss that it costs to make the totals 1.
 
-    They cannot be where gaps in a column are themselves evidence. The rest then stands for the gaps.
+    That is large only where the gaps in a column are themselves evidence. A column with one level has no total.
     """
     sizes, levels = np.bincount(labels), [column.levels for column in columns]
     seen = np.concatenate([count(c.codes, labels, c.levels, len(sizes))[:-1].sum(axis=1) for c in columns])
@@ -33,14 +33,11 @@ def as_likelihoods(columns: Sequence[Column], weights: Sequence[Array], labels: 
     rows, stands_for = sample(labels, _CASES)
     scores = (indicators([c.codes[rows] for c in columns], levels) @ np.log(ratios) + np.log(sizes)).T
     known = np.array([column.codes[rows] >= 0 for column in columns], np.float64)
-    several, complete = np.array(levels) > 1, np.array([column.codes.min() >= 0 for column in columns])
+    several = np.array(levels) > 1
     shares = stands_for / stands_for.sum()
-    for whole in (several, several & complete, np.zeros(len(columns), bool)):
-        scaled, cost = _balanced(table, levels, seen / len(labels), known * whole[:, None], scores, shares)
-        if cost <= _AFFORDABLE:
-            break
+    scaled, cost = _balanced(table, levels, seen / len(labels), known * several[:, None], scores, shares)
     parts = np.split(scaled, np.cumsum(levels)[:-1])
-    return [_within_one(part, exact) for part, exact in zip(parts, whole, strict=True)], bool((whole == several).all())
+    return [_within_one(part, exact) for part, exact in zip(parts, several, strict=True)], cost
 
 
 def _within_one(table: Array, exact: bool) -> Array:

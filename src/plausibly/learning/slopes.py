@@ -50,9 +50,11 @@ class Board:
 
 
 def _scores(trial: Trial, values: Array) -> Array:
-    """The log odds of the one conclusion, or the log of each one's share. A contradiction favours none."""
-    chances = np.maximum(trial.chances(values), 1e-300)
-    scores: Array = np.log(chances[: len(values)]) if len(values) > 1 else logit(np.minimum(chances[1:], 1 - _SURE))
+    """The log of each rival's share, or the log odds of what stands alone. A contradiction favours none."""
+    if len(values) > 1 and not trial.stand_alone:
+        scores: Array = np.log(np.maximum(trial.chances(values)[: len(values)], 1e-300))
+    else:
+        scores = logit(np.clip(values if trial.stand_alone else trial.chances(values)[1:], 1e-300, 1 - _SURE))
     return np.nan_to_num(scores)
 
 

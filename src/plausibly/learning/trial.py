@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plausibly.arrays import Array, Index
+from plausibly.arrays import Array, Index, Mask
 from plausibly.base import Base, load
 from plausibly.engine import Evaluation, Plan
 from plausibly.engine.batch import evaluate_columns, match_columns
@@ -15,6 +15,7 @@ from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.files import StrPath
 from plausibly.learning import measures
 from plausibly.learning.cases import Cases
+from plausibly.learning.drafts import DRAFTS
 from plausibly.learning.matching import Match, match
 from plausibly.scoring.cells import encode_cells
 from plausibly.spelling import listing, quoted
@@ -47,8 +48,23 @@ class Trial:
         return len(self.labels)
 
     @property
+    def size(self) -> int:
+        """About how much work one case is."""
+        return len(self.plan.network.links) + self.plan.wiring.height
+
+    @property
     def gives_probabilities(self) -> bool:
         return self.plan.method.low == 0
+
+    @property
+    def stand_alone(self) -> bool:
+        """Whether the conclusions are probabilities that the method does not tie to one another."""
+        return self.gives_probabilities and DRAFTS[self.plan.method.name].one_by_one
+
+    @property
+    def instructive(self) -> Mask:
+        """The cases that tuning learns from. A class with no conclusion says nothing of how rivals compare."""
+        return (self.labels < max(2, len(self.match.conclusions))) | self.stand_alone
 
     def take(self, rows: NDArray[Any]) -> "Trial":
         return replace(
@@ -73,11 +89,11 @@ class Trial:
         return values
 
     def chances(self, values: Array) -> Array:
-        """Each class's share, where a certainty factor counts as (1 + CF) / 2. NaN for a contradictory case."""
-        low = self.plan.method.low
-        shares = (values - low) / (1 - low)
+        """Each class's share, where a lone certainty factor counts as (1 + CF) / 2. NaN for a contradictory case."""
         if len(values) == 1:
-            return np.vstack([1 - shares, shares])
+            share = (values - self.plan.method.low) / (1 - self.plan.method.low)
+            return np.vstack([1 - share, share])
+        shares = values.copy() if self.gives_probabilities else _odds_factors(values)
         shares += ~shares.any(axis=0)
         return np.vstack([shares / shares.sum(axis=0), np.zeros((len(self.match.unforeseen), len(self)))])
 
@@ -109,6 +125,12 @@ class Trial:
             return Quality(len(self), accuracy, auc, None, None)
         brier = float(((chances - truths)[list(ranked)] ** 2).sum(axis=0).mean())
         return Quality(len(self), accuracy, auc, brier, float(self.losses(values).mean()))
+
+
+def _odds_factors(certainties: Array) -> Array:
+    """Heckerman's reading, on which evidence that favours all the rivals alike leaves their shares as they were."""
+    factors: Array = np.maximum(1 - np.abs(certainties), measures.LEAST_PROBABILITY) ** -np.sign(certainties)
+    return factors
 
 
 def as_base(base: Base | StrPath) -> Base:

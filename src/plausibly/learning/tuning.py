@@ -19,7 +19,7 @@ from plausibly.learning.sampling import folds_of
 from plausibly.learning.slopes import Board
 from plausibly.learning.trial import Quality, Trial, as_base, trial_of
 from plausibly.model import Span
-from plausibly.spelling import quoted
+from plausibly.spelling import listing, quoted
 
 #: The standard deviation of an expert's error in the log of any odds: two times in three, within a factor of 1.8.
 _DOUBT = 0.6
@@ -36,6 +36,8 @@ class Move(NamedTuple):
     before: str
     after: str
     size: float
+    #: Whether it now speaks against what it spoke for, or the reverse.
+    turned: bool = False
 
 
 class Tuned(Base):
@@ -83,7 +85,7 @@ def tune(
         raise PlausiblyError(f"The trust must be a number above 0, not {quoted(trust)}. The default is 1.")
     cases.require_two_classes()
     trial = trial_of(base.plan, cases, positive, conclusion, unknown)
-    if np.count_nonzero(trial.labels < max(2, len(trial.match.conclusions))) < _FOLDS:
+    if (usable := np.count_nonzero(trial.instructive)) < _FOLDS:
         raise PlausiblyError(f"{cases.source} has too few cases: tuning and testing need at least {_FOLDS}.")
     # What an answer on the −5…5 scale means depends on its prior.
     if not (knobs := knobs_of(base.plan, pin, trial.scaled)):
@@ -98,11 +100,22 @@ def tune(
         position = Descent(board, trial.take(fold != turn), firmness).run(board.start)
         values[:, fold == turn] = trial.take(fold == turn).values(_written(board, position)[0].plan)
     report(tested / (tested + 1), "tuning to all cases")
-    written, moves = _written(board, Descent(board, trial, firmness).run(position))
+    descent = Descent(board, trial, firmness)
+    written, moves = _written(board, descent.run(position))
 
     tuned = Tuned(written.plan)
     tuned.moves, tuned.notes = moves, list(trial.notes)
+    if usable < len(trial):
+        tuned.notes.append("Those cases played no part in the tuning. To use them, add a conclusion for their class.")
+    if descent.cases < usable:
+        tuned.notes.append(f"The numbers were tuned to a sample of {descent.cases:,} of the {usable:,} cases.")
+    if tested < _FOLDS:
+        tuned.notes.append(f"Before and After were measured on one case in {_FOLDS}, to save time.")
     _compare(tuned, trial.take(fold < tested), values[:, fold < tested])
+    if turned := [move.name for move in moves if move.turned]:
+        tuned.cautions.append(
+            f"These now point the other way: {listing(turned)}. If that makes no sense, name them with --pin."
+        )
     if _expectations_hold(base) and not _expectations_hold(tuned):
         tuned.cautions.append("The EXPECT lines were written for the old numbers, and no longer hold. Update them.")
     return tuned
@@ -128,7 +141,8 @@ def _written(board: Board, position: Array) -> tuple[Base, list[Move]]:
             if text is not None and float(text) != setting.value:
                 spellings |= {number.span: text for number in setting.written}
                 first = setting.written[0]
-                moves.append(Move(setting.name, source.line(first.span), write_number(first), text, size))
+                turned = (float(text) - knob.neutral) * (setting.value - knob.neutral) < 0
+                moves.append(Move(setting.name, source.line(first.span), write_number(first), text, size, turned))
     return parse(rewrite(source.text, spellings), source.name), sorted(moves, key=lambda move: -move.size)
 
 

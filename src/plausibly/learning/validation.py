@@ -1,6 +1,9 @@
 """How well a learned base does: on the cases that it has seen, and on held-out ones."""
 
+import math
+
 import numpy as np
+import polars as pl
 
 from plausibly.errors import PlausiblyError
 from plausibly.learning.cases import Cases
@@ -17,6 +20,20 @@ def measured(learned: Learned, cases: Cases) -> Quality:
     cases = cases.take(at_random(len(cases), _MOST_CASES))
     trial = matched_trial(learned.plan, cases, learned.match(cases.classes))
     return trial.quality(trial.values())
+
+
+def repeats(learned: Learned, cases: Cases) -> list[str]:
+    """A caution if many rows repeat others, more than their variety explains. A held-out copy is not new."""
+    frame = pl.DataFrame([cases.columns[name].alias(str(i)) for i, name in enumerate(learned.inputs)])
+    frame = frame.with_columns(label=cases.labels)
+    repeated = len(frame) - frame.n_unique()
+    alike = math.prod(((cells.unique_counts() / len(cells)) ** 2).sum() for cells in frame)
+    if repeated < len(frame) / 10 or alike * len(frame) > 0.01:
+        return []
+    return [
+        f"{repeated:,} of the {len(frame):,} rows repeat another row. If they are copies of one case, the held-out "
+        "figures are too good: remove them."
+    ]
 
 
 def cross_validated(cases: Cases, recipe: Recipe, folds: int, report: Report) -> Quality:

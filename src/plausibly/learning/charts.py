@@ -12,9 +12,9 @@ from matplotlib.figure import Figure as Canvas
 from plausibly.document import Figure, Inline
 from plausibly.spelling import printable
 
-__all__ = ["BLUE", "GREY", "ORANGE", "Canvas", "chart", "label"]
+__all__ = ["BLUE", "GREY", "Canvas", "chart", "label"]
 
-BLUE, ORANGE, GREY = "#1d63b5", "#c2410c", "#8a93a0"
+BLUE, GREY = "#1d63b5", "#8a93a0"
 
 _STYLE = {
     # Text stays text: the browser has fonts for every script, and a $ in a name starts no formula.

@@ -84,7 +84,7 @@ class Trials:
     def _reaching(self, threshold: float) -> Array:
         """By goal and answer: the chance of ending at or above the threshold, once the rest is answered too."""
         survey = self._survey
-        count = max(1, min(_MOST_ENDINGS, survey.allowance // len(self._inputs) // 2))
+        count = max(1, min(_MOST_ENDINGS, survey.allowance // len(self._inputs) // 5))
         endings = survey.options.completions(self._case, self._asked, self._chances, count)
         values = survey.altered(endings, self._inputs[:, None], self._numbers[:, None], self._goals)
         chances: Array = Judge(threshold).winners(values).sum(axis=1) / np.isfinite(values).sum(axis=1).clip(1)

@@ -114,7 +114,7 @@ class Survey:
         which, alterations = np.divmod(np.arange(cases.shape[1] * len(rows)), len(rows))
 
         def block_of(block: slice) -> Array:
-            made, own = cases.take(which[block], 1), alterations[block]
+            made, own = cases.repeat(np.bincount(which[block], minlength=cases.shape[1]), axis=1), alterations[block]
             made[rows[own], np.arange(len(own))[:, None]] = numbers[own]
             return made
 

@@ -12,7 +12,8 @@ from plausibly.advise.bounds.interface import StageBounds, Swings, halves, joine
 from plausibly.advise.options import Options
 from plausibly.arrays import Array, Mask
 from plausibly.belief import kernel
-from plausibly.methods.evidence import DempsterShafer, Frame, MassStage, Source
+from plausibly.methods.evidence import DempsterShafer, MassStage, Source
+from plausibly.methods.frames import Frame
 from plausibly.methods.interface import ROUNDING, TINY, View, Work
 from plausibly.model import Atom, Membership
 

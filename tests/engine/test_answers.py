@@ -156,3 +156,12 @@ def test_codes_and_dates_do_not_pass_for_words(column):
 def test_a_bar_may_be_part_of_a_name():
     base = plausibly.parse("IF `a|b` AND a THEN (9, 1) h (0.1)")
     assert base.run({"C(a|b)": 5, "C( a | S)": 5})["h"].value == pytest.approx(0.5)
+
+
+def test_pandas_columns_in_different_orders_are_refused():
+    import pandas as pd
+
+    fever = pd.Series([1.0, 0.0], index=["x", "y"])
+    assert score(fever=fever, size=fever)["A"].tolist() == [1, 0]
+    with pytest.raises(plausibly.PlausiblyError, match="different indexes"):
+        score(fever=fever, size=fever[::-1])

@@ -64,7 +64,7 @@ def test_ways_of_saving_give_one_table(tmp_path, text, numbers, encoding, test):
     assert block.frame.width == 3
     assert block.numbers.tolist() == numbers
     assert block.frame["site"].to_list() == SITES
-    assert table.only_numbers(block, table.column("grade")).tolist() == [0.76, 0.5]
+    assert table.numbers(block, table.column("grade"))[0].tolist() == [0.76, 0.5]
 
 
 def test_one_column_of_decimal_commas():
@@ -100,7 +100,6 @@ def test_a_few_words_amid_ascii_are_not_garbled(tmp_path, encoding, words, repea
         ("depth,grade\n1,2\n1,0,5\n", "row 3: there are more cells.*'5'"),
         ('depth,grade\n1,2\n1,"2\n3,4\n', "row 3: a cell opens with a quotation mark"),
         ("depth;grade\n0,5;1.234\n", "row 2, column 'grade': '1.234' could be 1234"),
-        ("depth,grade\n1,<0.01\n", "row 2, column 'grade': '<0.01' is not a number"),
         ("grade,grade\n1,2\n", "columns 1 and 2"),
     ],
 )
@@ -111,7 +110,15 @@ def test_refusals_name_the_place(tmp_path, text, message):
         grid.number(grid.rows[0], grid.column("grade"))
     with pytest.raises(PlausiblyError, match=message):
         table = open_table(path, HEADER)
-        table.only_numbers(table.whole(), table.column("grade"))
+        table.numbers(table.whole(), table.column("grade"))
+
+
+def test_text_among_numbers_is_never_a_number(tmp_path):
+    path = saved(tmp_path, "depth,grade\n1,<0.01\n2,3\n")
+    grid, table = read_grid(path, HEADER), open_table(path, HEADER)
+    with pytest.raises(PlausiblyError, match=r"row 2, column 'grade': '<0\.01' is not a number"):
+        grid.number(grid.rows[0], grid.column("grade"))
+    assert table.numbers(table.whole(), table.column("grade"))[1].tolist() == [True, False]
 
 
 @pytest.mark.parametrize("encoding", ["hex", "klingon", "ascii"])

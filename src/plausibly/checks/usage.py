@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from plausibly.language import write_name, write_premise, write_value
+from plausibly.language import write_name, write_premise
 from plausibly.language.network import Network
 from plausibly.methods import Method
-from plausibly.model import Atom, Interval, Membership, Proposition, Ramp, atoms_in, value_text
+from plausibly.methods.interface import unlisted_values
+from plausibly.model import Atom, Interval, Membership, Proposition, Ramp, atoms_in
 from plausibly.problems import Flaw, error
-from plausibly.spelling import did_you_mean, listing, quoted
+from plausibly.spelling import quoted
 
 
 def flaws(method: Method) -> Iterator[Flaw]:
@@ -25,7 +26,9 @@ def flaws(method: Method) -> Iterator[Flaw]:
                 message = f"{quoted(atom.name)} is a named premise, which has no value to test."
                 yield error("usage", atom.span, message, f"Write {write_name(atom.name)} alone.")
     for name, atoms in network.atoms.items():
-        yield from _strangers(network, name, atoms)
+        for test in atoms:
+            if isinstance(test, Membership) and name in network.values:
+                yield from unlisted_values(name, network.vocabularies[name], test.values, test.span)
         if name in network.links_to:
             for atom in atoms:
                 if not method.reads(atom):
@@ -37,18 +40,6 @@ def flaws(method: Method) -> Iterator[Flaw]:
             yield error("usage", atoms[0].span, message, "Write it as a test, without the backticks.")
         else:
             yield from _mixed(network, name, atoms)
-
-
-def _strangers(network: Network, name: str, atoms: list[Atom]) -> Iterator[Flaw]:
-    if name not in network.values:
-        return
-    vocabulary = network.vocabularies[name]
-    known = [value_text(value) for value in vocabulary.values]
-    for atom in atoms:
-        for value in atom.values if isinstance(atom, Membership) else ():
-            if vocabulary.find(value) is None:
-                fix = f"Its values are {listing(known)}.{did_you_mean(value_text(value), known)}"
-                yield error("value", atom.span, f"{write_value(value)} is not a value of {quoted(name)}.", fix)
 
 
 def _mixed(network: Network, name: str, atoms: list[Atom]) -> Iterator[Flaw]:

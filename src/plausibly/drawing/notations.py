@@ -10,7 +10,8 @@ from plausibly.drawing.eh_line import eh_line_svg
 from plausibly.engine.outcome import Outcome
 from plausibly.methods.bayes import Bayes
 from plausibly.methods.certainty import CertaintyFactors, certainty
-from plausibly.methods.evidence import DempsterShafer, support
+from plausibly.methods.evidence import DempsterShafer
+from plausibly.methods.frames import support
 from plausibly.methods.prospector import Prospector, ratios
 from plausibly.model import Link
 

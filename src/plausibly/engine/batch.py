@@ -102,7 +102,7 @@ def score_arrays(
     """An array for each of `output_names`, from arrays of one shape. A single answer holds for every case."""
     skipping = skips_contradictions(on_contradiction)
     slots = match_columns(plan, data, unknown)
-    arrays = {header: as_array(header, data[header]) for header in slots or data}
+    arrays = as_arrays({header: data[header] for header in slots or data})
     shape = common_shape(arrays)
     cases = int(np.prod(shape))
     columns = {s.row: np.broadcast_to(_encoded(s, h, arrays[h]), cases) for h, s in slots.items()}
@@ -135,6 +135,14 @@ def common_shape(arrays: Mapping[Any, Any]) -> tuple[int, ...]:
         found = listing(f"{quoted(header)} has {shape}" for shape, header in shapes.items())
         raise PlausiblyError(f"The columns must have one shape, but {found}.")
     return next(iter(shapes), ())
+
+
+def as_arrays(data: Mapping[Any, Any]) -> dict[Any, NDArray[Any]]:
+    """Columns of answers as arrays. They are matched by position, so pandas columns must share their index."""
+    indexes = [column.index for column in data.values() if hasattr(column, "iloc")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise PlausiblyError("These pandas columns have different indexes. Put them in one DataFrame first.")
+    return {header: as_array(header, answers) for header, answers in data.items()}
 
 
 def as_array(header: object, answers: Any) -> NDArray[Any]:

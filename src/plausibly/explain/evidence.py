@@ -22,7 +22,8 @@ from plausibly.engine.outcome import Conclusion
 from plausibly.explain import wording
 from plausibly.explain.explainer import Explainer, number
 from plausibly.explain.products import Products
-from plausibly.methods.evidence import Frame, MassTable, RuleTrace, Trace, support
+from plausibly.methods.evidence import MassTable, RuleTrace, Trace
+from plausibly.methods.frames import Frame, support
 
 
 class EvidenceExplainer(Explainer):

@@ -1,7 +1,6 @@
 """Dempster–Shafer rules: each conclusion has a mass function, and its rules are the sources."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,8 +10,9 @@ import numpy as np
 from plausibly.arrays import Array, Mask, column
 from plausibly.belief import kernel
 from plausibly.errors import PlausiblyError
-from plausibly.language import write_name, write_value
+from plausibly.language import write_name
 from plausibly.language.vocabulary import Vocabulary
+from plausibly.methods.frames import Frame, rule_flaws, support
 from plausibly.methods.interface import (
     ROUNDING,
     SHARP,
@@ -24,58 +24,17 @@ from plausibly.methods.interface import (
     View,
     Wires,
     Work,
-    out_of_range,
+    unlisted_values,
 )
-from plausibly.model import Atom, FrameSize, Link, Membership, Premise, Proposition, Rule, Support, Value, value_text
+from plausibly.model import Atom, FrameSize, Link, Membership, Premise, Proposition, Support
 from plausibly.problems import Flaw, error, warning
-from plausibly.spelling import did_you_mean, listing, quoted
+from plausibly.spelling import listing, quoted
 
 MAX_FRAME = 10_000
 #: The worked solution shows every intersection of a conclusion with up to this many rules.
 MAX_TRACED = 40
 #: With more rules than this, it pays to leave out those that fire in no case of a block.
 _FEW_RULES = 8
-
-
-def support(link: Link) -> Support:
-    assert isinstance(link, Rule) and isinstance(link.strength, Support)
-    return link.strength
-
-
-class Frame:
-    """The frame of one conclusion: its VALUES, or the elements that its rules name and others without names."""
-
-    def __init__(self, name: str, vocabulary: Vocabulary, stated_size: int | None) -> None:
-        self.name = name
-        self.vocabulary = vocabulary
-        self.declared = stated_size is None
-        self.size = max(stated_size or 0, len(vocabulary.values))
-        self.whole = (1 << self.size) - 1
-        self._positions = {value: i for i, value in enumerate(vocabulary.values)}
-
-    def subset(self, values: Iterable[Value]) -> int:
-        found = {self.vocabulary.find(value) for value in values}
-        return sum(1 << self._positions[value] for value in found if value is not None)
-
-    def sets(self, link: Link) -> list[int]:
-        """The sets on which a rule puts mass."""
-        written = support(link)
-        return [self.subset(values) ^ (self.whole if written.negated else 0) for values in written.sets]
-
-    def labels(self, subset: int) -> list[str]:
-        """A set's elements. A whole frame that has elements without names is `*`."""
-        if subset == self.whole and self.size > len(self._positions):
-            return ["*"]
-        if subset.bit_count() == 1:
-            return [value_text(self.vocabulary.values[subset.bit_length() - 1])]
-        return [value_text(value) for value, i in self._positions.items() if subset >> i & 1]
-
-    @cached_property
-    def outputs(self) -> dict[str, int]:
-        """The set that each reported conclusion stands for."""
-        if not self.declared:
-            return {self.name: (1 << len(self._positions)) - 1}
-        return {f"{self.name}={value_text(value)}": 1 << i for value, i in self._positions.items()}
 
 
 class DempsterShafer(Method):
@@ -126,10 +85,10 @@ class DempsterShafer(Method):
             links = self.network.links_to[name]
             yield from self._frame_flaws(frame, links[0])
             for link in links:
-                yield from _rule_flaws(frame, link)
+                yield from rule_flaws(frame, link)
             for atom in self.network.atoms.get(name, []):
                 if isinstance(atom, Membership) and not frame.declared:
-                    yield from _strangers(frame, atom.values, atom)
+                    yield from unlisted_values(name, frame.vocabulary, atom.values, atom.span)
 
     def _frame_flaws(self, frame: Frame, first: Link) -> Iterator[Flaw]:
         stated, named, name = (
@@ -152,29 +111,6 @@ class DempsterShafer(Method):
         elif stated.size.value == named:
             fix = f"Make |U| larger, or write VALUES {write_name(frame.name)} = {{…}} for a result on each element."
             yield warning("frame", stated.size.span, f"{name} is the whole frame, so its value is always 1.", fix)
-
-
-def _strangers(frame: Frame, values: Iterable[Value], place: Membership | Support) -> Iterator[Flaw]:
-    known = [value_text(value) for value in frame.vocabulary.values]
-    for value in values:
-        if frame.vocabulary.find(value) is None:
-            fix = f"Its values are {listing(known)}.{did_you_mean(value_text(value), known)}"
-            yield error("value", place.span, f"{write_value(value)} is not a value of {quoted(frame.name)}.", fix)
-
-
-def _rule_flaws(frame: Frame, link: Link) -> Iterator[Flaw]:
-    written, sets = support(link), frame.sets(link)
-    flaws = [flaw for factor in written.factors for flaw in out_of_range(factor, "The factor", 0, 1)]
-    flaws += _strangers(frame, (value for values in written.sets for value in values), written)
-    if flaws:
-        yield from flaws
-    elif (total := math.fsum(factor.value for factor in written.factors)) > 1 + ROUNDING:
-        yield error("range", written.span, f"The factors add to {total:.12g}.", "They may add to 1 at most.")
-    elif written.negated and not frame.declared:
-        fix = f"Add VALUES {write_name(frame.name)} = {{…}}."
-        yield error("frame", written.span, f"The other values of {quoted(frame.name)} are not known.", fix)
-    elif 0 in sets or len(set(sets)) < len(sets):
-        yield error("value", written.span, "This rule supports nothing, or one value twice.", "Correct its values.")
 
 
 class Source(NamedTuple):

@@ -5,17 +5,19 @@ premises, as rows of one matrix; a method turns the rows of one level's premises
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from plausibly.arrays import Array, Index, Mask
-from plausibly.language import write_number
+from plausibly.language import write_number, write_value
 from plausibly.language.network import Network
-from plausibly.model import Atom, Link, Number, Premise, Span, Statement
+from plausibly.language.vocabulary import Vocabulary
+from plausibly.model import Atom, Link, Number, Premise, Span, Statement, Value, value_text
 from plausibly.problems import Flaw, error
+from plausibly.spelling import did_you_mean, listing, quoted
 
 State = TypeVar("State")
 
@@ -179,5 +181,14 @@ def out_of_range(number: Number | None, what: str, low: float, high: float, advi
     """An error if a written number lies outside its closed range."""
     if number is not None and not low <= number.value <= high:
         message = f"{what} is {write_number(number)}, outside the range from {low:g} to {high:g}."
-        percent = f"For a percentage, write {write_number(number)}%." if high == 1 < number.value <= 100 else ""
+        percent = f"For a percentage, write {write_number(number)}%." if high == 1 and 5 <= number.value <= 100 else ""
         yield error("range", number.span, message, f"Give a number in that range. {advice or percent}".strip())
+
+
+def unlisted_values(name: str, vocabulary: Vocabulary, values: Iterable[Value], span: Span) -> Iterator[Flaw]:
+    """An error for each value that a variable lacks."""
+    for value in values:
+        if vocabulary.find(value) is None:
+            known = [value_text(listed) for listed in vocabulary.values]
+            fix = f"Its values are {listing(known)}.{did_you_mean(value_text(value), known)}"
+            yield error("value", span, f"{write_value(value)} is not a value of {quoted(name)}.", fix)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plausibly.engine import Plan
 from plausibly.engine.answers import Slot
-from plausibly.engine.batch import OnContradiction, as_array, common_shape, skips_contradictions
+from plausibly.engine.batch import OnContradiction, as_array, as_arrays, common_shape, skips_contradictions
 from plausibly.errors import PlausiblyError
 from plausibly.scoring.scorer import Encoded, ScoreOptions, Scorer, Tally, refusal_of
 from plausibly.spelling import quoted
@@ -63,7 +63,7 @@ def _encoded(slot: Slot, answers: NDArray[Any]) -> Encoded:
 def _arrays(
     scorer: Scorer, data: Mapping[Any, Any], corner: tuple[int, ...] | None = None, threads: int | None = None
 ) -> dict[str, NDArray[Any]]:
-    arrays = {header: as_array(header, answers) for header, answers in data.items()}
+    arrays = as_arrays(data)
     shape = common_shape(arrays)
     columns = {h: _encoded(slot, np.broadcast_to(arrays[h], shape).reshape(-1)) for h, slot in scorer.slots.items()}
 

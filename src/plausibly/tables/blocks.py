@@ -11,7 +11,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from plausibly.errors import PlausiblyError
-from plausibly.spelling import quoted
 from plausibly.tables.columns import read_numbers
 from plausibly.tables.grid import find_column, place
 from plausibly.tables.layout import unique_names
@@ -103,15 +102,6 @@ class Table(ABC):
         is_text = [word.number is None and bool(word.text.strip()) for word in read.words]
         other[read.positions] = np.array(is_text, bool)[read.codes]
         return values, other
-
-    def only_numbers(self, block: Block, column: str) -> NDArray[np.float64]:
-        """A column's numbers, with NaN for an empty cell. Anything else is refused with its place."""
-        values, other = self.numbers(block, column)
-        if other.any():
-            first = int(other.argmax())
-            cell = block.frame.get_column(column)[first]
-            raise PlausiblyError(f"{self.where(block, first, column)}: {quoted(cell)} is not a number.")
-        return values
 
 
 def rows_in_a_block(width: int) -> int:

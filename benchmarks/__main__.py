@@ -12,9 +12,7 @@ def main() -> None:
         print(f"\n### {name}\n\n| Work | Plausibly | Beside | Target | Result |\n|{' --- |' * 5}", flush=True)
         for row in import_module(f"benchmarks.{name}").measure():
             verdict = {True: ": met", False: ": **missed**", None: ""}[row.met]
-            print(
-                f"| {row.work} | {row.ours} | {row.peer} | {row.target} | {row.result}{verdict} |", flush=True
-            )
+            print(f"| {row.work} | {row.ours} | {row.peer} | {row.target} | {row.result}{verdict} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -51,3 +51,13 @@ def column(values: Sequence[float | Array]) -> Array:
     if any(isinstance(value, np.ndarray) for value in values):
         return np.stack(np.broadcast_arrays(*values)).astype(np.float64, copy=False)
     return np.array(values, dtype=np.float64).reshape(-1, 1)
+
+
+def mixed(coefficients: Array, parts: Array) -> Array:
+    """For each thing and result, Σ coefficient × part.
+
+    `parts` is by thing, part and case. `coefficients` is by thing, result, part and case, or is the same in all cases.
+    """
+    if coefficients.shape[-1] == 1:
+        return coefficients[..., 0] @ parts
+    return np.asarray(np.einsum("trpc,tpc->trc", coefficients, parts))

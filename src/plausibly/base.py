@@ -96,7 +96,7 @@ class Base:
         answers = {} if answers is None else answers
         if not hasattr(answers, "items"):
             raise PlausiblyError('Give the answers as a dict, such as {"fever": "yes"}.')
-        answers = dict(answers.items())
+        answers = dict(answers if isinstance(answers, dict) else answers.items())
         encoded = self.plan.questionnaire.encode(answers, self.plan.given_numbers if given else None)
         evaluation = self.plan.evaluate(np.array(encoded).reshape(-1, 1))
         if evaluation.contradictory[0]:

@@ -165,3 +165,11 @@ def test_pandas_columns_in_different_orders_are_refused():
     assert score(fever=fever, size=fever)["A"].tolist() == [1, 0]
     with pytest.raises(plausibly.PlausiblyError, match="different indexes"):
         score(fever=fever, size=fever[::-1])
+
+
+def test_a_bare_number_is_not_a_hundred_times_a_percentage():
+    base = plausibly.parse("IF damp > 50% THEN h (1)")
+    assert base.score({"damp": ["30%", 0.3, 0.6, "900%"]})["h"].tolist() == [0, 0, 1, 1]
+    for attempt in (lambda: base.run({"damp": 30}), lambda: base.score({"damp": np.array([30.0])})):
+        with pytest.raises(plausibly.PlausiblyError, match=r"give 30% or 0\.3"):
+            attempt()

@@ -86,7 +86,9 @@ class Questionnaire:
     def encode(self, answers: Mapping[str, object], fallback: list[float] | None = None) -> list[float]:
         """One case as a number for each input. What it does not answer is unknown, or comes from `fallback`."""
         encoded = [math.nan] * len(self.inputs) if fallback is None else fallback.copy()
-        for (found, row, form), answer in zip(self.slots(answers), answers.values(), strict=True):
+        known = self._slots
+        slots = map(known.__getitem__, answers) if answers.keys() <= known.keys() else self.slots(answers)
+        for (found, row, form), answer in zip(slots, answers.values(), strict=True):
             encoded[row] = found.encode(answer, form)
         return encoded
 

@@ -17,6 +17,7 @@ from plausibly.errors import Contradiction, PlausiblyError
 from plausibly.spelling import did_you_mean, listing, quoted
 
 OnContradiction = Literal["raise", "nan"]
+_LARGE_BLOCK = 30 << 20
 
 
 def cores() -> int:
@@ -76,6 +77,8 @@ def evaluate_columns(
             answers[row] = columns[row][block] if row in columns else np.nan
         visit(block, plan.evaluate(answers))
 
+    # Once glibc has freed one large block it keeps smaller ones, instead of faulting them in again for each block.
+    np.empty(_LARGE_BLOCK, dtype=np.uint8)
     _in_parallel(work, range(0, cases, plan.block_size), threads or cores())
 
 

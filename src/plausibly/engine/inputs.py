@@ -5,6 +5,7 @@ import numbers
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from decimal import Decimal
+from sys import float_info
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -207,16 +208,26 @@ class Measurement(Input):
             text, plain = plain, read_number(plain)
             if plain is None:
                 raise self._refusal(text, f"Give a number, or unknown.{_comma_hint(text)}")
-            if word.endswith("%") and not self.in_percent:
+            if word.endswith("%") and self.in_percent:
+                return plain
+            if word.endswith("%"):
                 two_ways = f"It could be {word[:-1].strip()} or {number_text(plain)}"
                 raise self._refusal(text, f"{two_ways}: leave out the %, or write % in its tests too.")
         if isinstance(plain, bool) or (plain is not None and math.isinf(plain)):
             raise self._refusal(plain, "Give a finite number, or unknown.")
+        if plain is not None and abs(plain) > self._largest:
+            bare = number_text(plain)
+            raise self._refusal(plain, f"Its tests are written with %: give {bare}% or {plain / 100:g}.")
         return math.nan if plain is None else plain
+
+    @property
+    def _largest(self) -> float:
+        """Where the tests turn at 50%, whoever gives 30 does not mean 3000%."""
+        return max(1.0, *(3 * abs(cut) for cut in self.cuts)) if self.in_percent else float_info.max
 
     def _encode_numbers(self, answers: NDArray[Any], form: str) -> Column:
         values = widened(answers, self.cuts)
-        return _refusing(values, np.isinf(values))
+        return _refusing(values, np.abs(values) > self._largest)
 
 
 @dataclass(frozen=True, kw_only=True)

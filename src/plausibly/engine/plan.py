@@ -14,6 +14,9 @@ from plausibly.methods.interface import Effects, Method, Stage, Work
 from plausibly.model import Given, Premise, Span
 from plausibly.problems import Source
 
+#: Numbers in the matrix of one block: enough to outweigh the cost of a call, few enough to stay in cache.
+_BLOCK_CELLS = 1 << 20
+
 
 class Plan:
     """Immutable, and safe to evaluate from several threads. The base must have passed its checks."""
@@ -38,10 +41,9 @@ class Plan:
         self.goals = tuple(output for output, name in self.subjects.items() if name not in network.evidence)
         #: The stage of each conclusion, and its position there.
         self.places = {o: (s, i) for s, stage in enumerate(self.stages) for i, o in enumerate(stage.outputs)}
-        stacked = {output: row for row, output in enumerate(self.places)}
-        self.file_order = np.array([stacked[output] for output in self.conclusions], dtype=np.intp)
+        self._stage_rows = [np.array([self.rows[output] for output in stage.outputs]) for stage in self.stages]
         #: How many cases to evaluate at once.
-        self.block_size = max(64, min(1 << 14, method.block_cells // (self.wiring.height + len(network.links))))
+        self.block_size = max(64, min(16_000, _BLOCK_CELLS // (self.wiring.height + len(network.links))))
 
     @cached_property
     def given(self) -> dict[str, str]:
@@ -66,6 +68,13 @@ class Plan:
         with np.errstate(all="ignore"):
             return Plan(self.source, method, self.questionnaire)
 
+    def in_file_order(self, by_stage: Sequence[Array]) -> Array:
+        """One array for each stage, as one with a row for each of `conclusions`."""
+        ordered = np.empty((len(self.conclusions), by_stage[0].shape[1]))
+        for rows, values in zip(self._stage_rows, by_stage, strict=True):
+            ordered[rows] = values
+        return ordered
+
     def evaluate(self, answers: Array) -> "Evaluation":
         """Work encoded answers, which have a row for each input and a column for each case."""
         rows = np.empty((self.wiring.height, answers.shape[1]))
@@ -82,13 +91,10 @@ class Evaluation:
 
     def __init__(self, plan: Plan, answers: Array, works: list[Work[Any]]) -> None:
         self.plan, self.answers, self.works = plan, answers, works
-        self.values = self._in_file_order([work.value for work in works[1:]])
+        self.values = self.plan.in_file_order([work.value for work in works[1:]])
         self.contradictory: Mask = np.isnan(self.values.sum(axis=0))
         if np.count_nonzero(self.contradictory):
             self.values[:, self.contradictory] = np.nan
-
-    def _in_file_order(self, by_stage: list[Array]) -> Array:
-        return np.concatenate(by_stage).take(self.plan.file_order, 0)
 
     def _at(self, conclusion: str) -> tuple[Stage[Any], Work[Any], int]:
         stage, output = self.plan.places[conclusion]
@@ -97,7 +103,7 @@ class Evaluation:
     def detail(self, field: str) -> Array:
         """One of the method's `details`, shaped as `values`."""
         by_stage = [stage.detail(work, field) for stage, work in zip(self.plan.stages, self.works[1:], strict=True)]
-        detail = self._in_file_order(by_stage)
+        detail = self.plan.in_file_order(by_stage)
         detail[:, self.contradictory] = np.nan
         return detail
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plausibly.arrays import Array, Index, column
+from plausibly.arrays import Array, Index, column, mixed
 from plausibly.language import regions, write_name, write_number, write_premise
 from plausibly.methods.interface import (
     NEGATED,
@@ -208,11 +208,7 @@ class Table(NamedTuple):
     def factors(self, rows: Array, hypotheses: slice = slice(None)) -> Array:
         """Σ p·P(E|H)/P(E) over the outcomes, by finding, hypothesis and case. An unknown finding gives 1."""
         weights = rows.take(self.rows, 0)
-        ratio = self.ratio[:, :, hypotheses]
-        if ratio.shape[-1] == 1:
-            factors: Array = np.matmul(ratio[..., 0].transpose(0, 2, 1), weights)
-        else:
-            factors = np.einsum("fohc,foc->fhc", ratio, weights)
+        factors = mixed(self.ratio[:, :, hypotheses].swapaxes(1, 2), weights)
         factors += (weights.max(axis=1) == 0)[:, None]
         if not self.marginal.all():
             factors *= ~((weights > 0) & (self.marginal[:, :, 0] == 0)).any(axis=1)[:, None]

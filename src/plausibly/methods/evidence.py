@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from plausibly.arrays import Array, Mask, column
+from plausibly.arrays import Array, Index, Mask, column
 from plausibly.belief import kernel
 from plausibly.errors import PlausiblyError
 from plausibly.language import write_name
@@ -44,8 +44,6 @@ class DempsterShafer(Method):
     forms = ("CF", "CER", "F")
     details = ("bel", "pl", "conflict")
     scored_details = ("bel", "pl")
-    # Its calls are for each conclusion, not for each level.
-    block_cells = 1 << 22
 
     @cached_property
     def frames(self) -> dict[str, Frame]:
@@ -123,11 +121,32 @@ class Source(NamedTuple):
     slack: Array
 
 
-class Belief(NamedTuple):
-    """One conclusion's combined masses, and the cases in which a rule committed any."""
+class Sources(NamedTuple):
+    """Rules of several conclusions that have the same sets: a `Source` with one more axis, before the cases."""
 
-    combined: kernel.Combined
+    position: Index
+    sets: tuple[int, ...]
+    factors: Array
+    slack: Array
+
+    @classmethod
+    def of(cls, alike: Sequence[Source]) -> "Sources":
+        factors = np.stack(np.broadcast_arrays(*(source.factors for source in alike)), axis=1)
+        slack = np.stack(np.broadcast_arrays(*(source.slack for source in alike)))
+        return cls(np.array([source.position for source in alike]), alike[0].sets, factors, slack)
+
+
+class Belief(NamedTuple):
+    """One conclusion's part of a combined batch, and the cases in which one of its rules committed any mass."""
+
+    batch: kernel.Combined
+    own: slice
     committed: Mask
+
+    @property
+    def combined(self) -> kernel.Combined:
+        sets, masses, conflict, dead = self.batch
+        return kernel.Combined(sets, masses[:, self.own], conflict[self.own], dead[self.own])
 
 
 MassTable = dict[int, float]
@@ -175,6 +194,18 @@ class MassStage(Stage[list[Belief]]):
         sharp = wires.chained and any(np.any(s.slack < SHARP) for sources in self.sources for s in sources)
         self.shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
 
+        # Conclusions whose rules have the same sets, and of which the same sets are read, make one batch.
+        asked: list[list[int]] = [[] for _ in names]
+        for i, subset in (*self.subsets, *self.atom_subsets):
+            asked[i].append(subset)
+        alike: dict[object, list[int]] = {}
+        for i, (frame, sources) in enumerate(zip(self.frames, self.sources, strict=True)):
+            alike.setdefault((frame.size, frozenset(asked[i]), *(source.sets for source in sources)), []).append(i)
+        self._batches = [
+            (members, [Sources.of(nth) for nth in zip(*(self.sources[i] for i in members), strict=True)])
+            for members in alike.values()
+        ]
+
     @staticmethod
     def _meaning(frame: Frame, atom: Atom) -> int:
         return frame.subset(atom.values) if isinstance(atom, Membership) else frame.outputs[frame.name]
@@ -191,36 +222,51 @@ class MassStage(Stage[list[Belief]]):
             slack *= slack > ROUNDING
         return Source(link, position, (*sets, frame.whole), factors, slack)
 
-    def masses(self, rows: Array, source: Source) -> Array:
+    def masses(self, rows: Array, source: Source | Sources) -> Array:
         """e·c on each of a rule's sets, and the rest on the frame."""
         degree = rows[self.premise_rows[source.position]]
         exact = self.shortfall_rows
-        masses = np.empty((len(source.sets), len(degree)))
+        masses = np.empty((len(source.sets), *degree.shape))
         np.multiply(source.factors, degree, out=masses[:-1])
         np.multiply(source.slack, degree, out=masses[-1])
         masses[-1] += 1 - degree if exact is None else rows[exact[source.position]]
         return masses
 
     def work(self, rows: Array) -> Work[list[Belief]]:
-        beliefs = []
-        for frame, sources in zip(self.frames, self.sources, strict=True):
-            acting = [(source.sets, self.masses(rows, source)) for source in sources]
-            if len(acting) > _FEW_RULES:
-                acting = [(sets, masses) for sets, masses in acting if masses[:-1].any()] or acting[:1]
-            try:
-                combined = kernel.dempster(frame.size, acting)
-            except PlausiblyError:
-                raise PlausiblyError(
-                    f"The rules on {quoted(frame.name)} have too many different intersections to combine. "
-                    "Let them support single values, or fewer different sets."
-                ) from None
-            partial = len(combined.sets) - (combined.sets[-1] == frame.whole)
-            beliefs.append(Belief(combined, combined.masses[:partial].sum(axis=0) > 0))
+        found: dict[int, Belief] = {}
+        cases = rows.shape[1]
+        for members, batch in self._batches:
+            frame = self.frames[members[0]]
+            sets, masses, _, dead = combined = self._combined(frame, rows, batch)
+            committed = masses[: len(sets) - (sets[-1] == frame.whole)].any(axis=0) & ~dead
+            for start, i in zip(range(0, len(dead), cases), members, strict=True):
+                own = slice(start, start + cases)
+                found[i] = Belief(combined, own, committed[own])
+        beliefs = [found[i] for i in range(len(self.frames))]
         return Work(rows, self._measure(kernel.pignistic, beliefs, self.subsets), beliefs)
+
+    def _combined(self, frame: Frame, rows: Array, batch: list[Sources]) -> kernel.Combined:
+        acting = [(source.sets, self.masses(rows, source).reshape(len(source.sets), -1)) for source in batch]
+        if len(acting) > _FEW_RULES:
+            acting = [(sets, masses) for sets, masses in acting if masses[:-1].any()] or acting[:1]
+        try:
+            return kernel.dempster(frame.size, acting)
+        except PlausiblyError:
+            raise PlausiblyError(
+                f"The rules on {quoted(frame.name)} have too many different intersections to combine. "
+                "Let them support single values, or fewer different sets."
+            ) from None
 
     @staticmethod
     def _measure(measure: Any, beliefs: list[Belief], subsets: Sequence[tuple[int, int]]) -> Array:
-        return np.array([measure(*beliefs[i].combined[:2], subset) for i, subset in subsets])
+        measured: dict[tuple[int, int], Array] = {}
+        rows = []
+        for i, subset in subsets:
+            batch, own, _ = beliefs[i]
+            if (key := (id(batch), subset)) not in measured:
+                measured[key] = measure(batch.sets, batch.masses, subset)
+            rows.append(measured[key][own])
+        return np.array(rows)
 
     def signal(self, work: Work[list[Belief]], view: View) -> Array:
         flip = view.negated != view.shortfall

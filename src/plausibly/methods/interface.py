@@ -134,8 +134,6 @@ class Method(ABC):
     #: The numbers that a conclusion reports beside its value, and those of them that a scored table gets.
     details: ClassVar[tuple[str, ...]] = ()
     scored_details: ClassVar[tuple[str, ...]] = ()
-    #: Numbers in the matrix of one block: enough to outweigh the cost of a call, few enough to stay in cache.
-    block_cells: ClassVar[int] = 1 << 19
 
     def __init__(self, network: Network, changes: Mapping[Span, float | Array] | None = None) -> None:
         self.network = network

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plausibly.arrays import Array, Segments, column
+from plausibly.arrays import Array, Segments, column, mixed
 from plausibly.language import write_name, write_number, write_premise
 from plausibly.methods.interface import (
     LOG_RANGE,
@@ -172,14 +172,12 @@ def _lift(ratio: Array, prior: Array) -> tuple[Array, Array]:
 
 
 class Lines(NamedTuple):
-    """The EH lines of some rules: the prior of each premise, and the two lifts at each end of its line."""
+    """The EH lines of some rules: the prior of each premise, and the lifts at the three corners of its line."""
 
     evidence: Array
     no_evidence: Array
-    present_for: Array
-    present_against: Array
-    absent_for: Array
-    absent_against: Array
+    #: By rule; for H and against it; with E present, at its prior and absent. Each is scaled for `read`.
+    corners: Array
 
     def of(self, rules: slice) -> "Lines":
         return Lines(*(numbers[rules] for numbers in self))
@@ -189,15 +187,15 @@ class Lines(NamedTuple):
 
         Each is a mix of the line's three corners. No term is negative, so no digits cancel.
         """
-        below = np.minimum(degree, self.evidence)
-        middle = np.minimum(shortfall, self.no_evidence) * below
-        present, absent = degree - below, self.evidence - below
-        support, doubt = present * self.present_for, present * self.present_against
-        support += middle
-        doubt += middle
-        support += np.multiply(absent, self.absent_for, out=middle)
-        doubt += np.multiply(absent, self.absent_against, out=middle)
-        return support, doubt
+        shares = np.empty((3, *degree.shape))
+        present, middle, absent = shares
+        np.minimum(degree, self.evidence, out=absent)
+        np.subtract(degree, absent, out=present)
+        np.minimum(shortfall, self.no_evidence, out=middle)
+        middle *= absent
+        np.subtract(self.evidence, absent, out=absent)
+        sides = mixed(self.corners, shares.swapaxes(0, 1))
+        return sides[:, 0], sides[:, 1]
 
 
 @dataclass(frozen=True)
@@ -248,9 +246,11 @@ class OddsStage(Stage[Odds]):
         present, absent = _lift(ls, prior), _lift(ln, prior)
         reach = self.segments.reduce(np.add, np.maximum(np.abs(np.log(ls)), np.abs(np.log(ln))))
         self._in_range = bool((reach - np.log(self.prior)).max() < LOG_RANGE)
-        self.lines = Lines(
-            evidence, 1 - evidence, *(x * evidence for x in present), *(x * (1 - evidence) for x in absent)
-        )
+        sides = [
+            np.stack(np.broadcast_arrays(yes * evidence, 1.0, no * (1 - evidence)), axis=1)
+            for yes, no in zip(present, absent, strict=True)
+        ]
+        self.lines = Lines(evidence, 1 - evidence, np.stack(sides, axis=1))
         self.premise_rows = wires.rows(premises)
         sharp = wires.chained and bool(np.any(np.minimum(*present) < SHARP))
         self.shortfall_rows = wires.rows(premises, SHORTFALL) if sharp else None
@@ -264,7 +264,7 @@ class OddsStage(Stage[Odds]):
     def _factors(self, rows: Array, rules: slice | None = None) -> Array:
         """O(H|S)/O(H) for each rule."""
         support, doubt = self._read(rows, rules)
-        return np.divide(support, doubt, out=support)
+        return support / doubt
 
     def log_factors(self, rows: Array, rules: slice | None = None) -> Array:
         return np.log(self._factors(rows, rules))
@@ -311,8 +311,8 @@ class OddsStage(Stage[Odds]):
         numbers = (
             work.rows[self.premise_rows[rules], case],
             lines.evidence[:, 0],
-            prior * (lines.present_for / lines.evidence)[:, 0],
-            prior * (lines.absent_for / lines.no_evidence)[:, 0],
+            prior * (lines.corners[:, 0, 0] / lines.evidence)[:, 0],
+            prior * (lines.corners[:, 0, 2] / lines.no_evidence)[:, 0],
             prior * support / (prior * support + (1 - prior) * doubt),
             prior_odds * support / doubt,
             support / doubt,

@@ -85,4 +85,4 @@ class Bounds:
 
     def values(self, found: Bounded) -> tuple[Array, Array]:
         """The lowest and the highest value, by conclusion and box. NaN where no case in a box has an answer."""
-        return halves(np.concatenate([work.value for work in found.works[1:]]).take(self._plan.file_order, 0))
+        return halves(self._plan.in_file_order([work.value for work in found.works[1:]]))

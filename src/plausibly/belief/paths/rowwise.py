@@ -16,7 +16,7 @@ from plausibly.belief.wide import Floats, Wide, assemble
 
 Sets = tuple[int, ...]
 
-_BLOCK = 8192
+_BLOCK = 32768
 
 
 class _Step(NamedTuple):

@@ -30,6 +30,8 @@ class Questionnaire:
         self.inputs = {name: _input(method, name) for name in network.input_names}
         self._slots = {name: Slot(found, row) for row, (name, found) in enumerate(self.inputs.items())}
         self._names = Names(self.inputs)
+        claims = ((found, row) for found, row, _ in self._slots.values() if isinstance(found, Claim))
+        self._graded = {claim.name: (row, claim.scale.low) for claim, row in claims if claim.scale.graded}
         outputs = (output for name in network.links_to for output in method.outputs(name))
         self._derived = Names([*network.links_to, *network.lets, *outputs])
 
@@ -86,9 +88,13 @@ class Questionnaire:
     def encode(self, answers: Mapping[str, object], fallback: list[float] | None = None) -> list[float]:
         """One case as a number for each input. What it does not answer is unknown, or comes from `fallback`."""
         encoded = [math.nan] * len(self.inputs) if fallback is None else fallback.copy()
-        known = self._slots
-        slots = map(known.__getitem__, answers) if answers.keys() <= known.keys() else self.slots(answers)
-        for (found, row, form), answer in zip(slots, answers.values(), strict=True):
+        if answers.keys() <= self._graded.keys():
+            # Numbers under exact names, as programs give them, need nothing but their range checked.
+            for name, answer in answers.items():
+                row, low = self._graded[name]
+                encoded[row] = answer if type(answer) is float and low <= answer <= 1 else self.inputs[name].encode(answer)
+            return encoded
+        for (found, row, form), answer in zip(self.slots(answers), answers.values(), strict=True):
             encoded[row] = found.encode(answer, form)
         return encoded
 

@@ -149,9 +149,6 @@ class Claim(Input):
     scale: Scale
 
     def encode(self, answer: object, form: str = "") -> float:
-        low, _, graded = self.scale
-        if type(answer) is float and graded and not form and low <= answer <= 1:
-            return answer
         plain = self._plain(answer)
         if isinstance(plain, str):
             if (word := fold(plain)) in UNKNOWN:
@@ -162,7 +159,9 @@ class Claim(Input):
         if plain is None:
             return math.nan
         if isinstance(plain, bool):
-            return 1.0 if plain else low
+            return 1.0 if plain else self.scale.low
+        if not form and (plain in (self.scale.low, 1) or (self.scale.graded and self.scale.low < plain < 1)):
+            return plain
         encoded = self._encode_numbers(np.array([plain]), form)
         if encoded.refused is not None:
             unscaled = not form and 0 < plain < 1

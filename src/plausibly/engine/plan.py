@@ -75,14 +75,14 @@ class Plan:
             ordered[rows] = values
         return ordered
 
+    # Certain evidence has an infinite logarithm, and a contradiction is NaN.
+    @np.errstate(all="ignore")
     def evaluate(self, answers: Array) -> "Evaluation":
         """Work encoded answers, which have a row for each input and a column for each case."""
         rows = np.empty((self.wiring.height, answers.shape[1]))
-        # Certain evidence has an infinite logarithm, and a contradiction is NaN.
-        with np.errstate(all="ignore"):
-            works: list[Work[Any]] = [self.input_atoms.work(rows, answers)]
-            for step in self.wiring.steps:
-                step(rows, works)
+        works: list[Work[Any]] = [self.input_atoms.work(rows, answers)]
+        for step in self.wiring.steps:
+            step(rows, works)
         return Evaluation(self, answers, works)
 
 
@@ -92,7 +92,7 @@ class Evaluation:
     def __init__(self, plan: Plan, answers: Array, works: list[Work[Any]]) -> None:
         self.plan, self.answers, self.works = plan, answers, works
         self.values = self.plan.in_file_order([work.value for work in works[1:]])
-        self.contradictory: Mask = np.isnan(self.values.sum(axis=0))
+        self.contradictory: Mask = np.isnan(np.add.reduce(self.values))
         if np.count_nonzero(self.contradictory):
             self.values[:, self.contradictory] = np.nan
 

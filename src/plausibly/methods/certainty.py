@@ -230,8 +230,7 @@ class CertaintyStage(Stage[Array | None]):
         lead = lost[count:] * unbelieved
         lead -= belief
         belief *= -ROUNDING
-        lead *= np.abs(lead) > belief
-        lead += 0.0
+        np.putmask(lead, np.abs(lead) <= belief, 0.0)
         room = np.maximum(unbelieved, undisbelieved, out=belief)
         lead /= room if self._divided else room > 0
         return Work(rows, lead, None)

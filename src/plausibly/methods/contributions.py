@@ -41,7 +41,10 @@ class Products:
         self._firing.loss[0] = 0.0
         self._groups = 1 + len(places)
         ends = self._groups + np.cumsum([len(rank) for rank in ranks[1:]], dtype=np.intp)
-        self._steps = [slice(end - len(rank), end) for rank, end in zip(ranks[1:], ends.tolist(), strict=True)]
+        self._steps = [
+            (slice(end - len(rank), end), slice(-len(rank), None))
+            for rank, end in zip(ranks[1:], ends.tolist(), strict=True)
+        ]
         self._group_at = np.zeros(height, dtype=np.intp)
         self._group_at[places] = np.arange(1, self._groups)
 
@@ -49,10 +52,9 @@ class Products:
         """−MB stacked on −MD, and 1 − MB stacked on 1 − MD."""
         losses = self._firing.losses(rows)
         lost = losses[: self._groups]
-        doubts = lost + 1
-        for terms in self._steps:
-            longer = terms.start - terms.stop
-            step, so_far, doubt = losses[terms], lost[longer:], doubts[longer:]
+        doubts = lost + 1.0
+        for terms, longer in self._steps:
+            step, so_far, doubt = losses[terms], lost[longer], doubts[longer]
             step *= doubt
             so_far += step
             doubt += step

@@ -92,7 +92,9 @@ class Questionnaire:
             # Numbers under exact names, as programs give them, need nothing but their range checked.
             for name, answer in answers.items():
                 row, low = self._graded[name]
-                encoded[row] = answer if type(answer) is float and low <= answer <= 1 else self.inputs[name].encode(answer)
+                encoded[row] = (
+                    answer if type(answer) is float and low <= answer <= 1 else self.inputs[name].encode(answer)
+                )
             return encoded
         for (found, row, form), answer in zip(self.slots(answers), answers.values(), strict=True):
             encoded[row] = found.encode(answer, form)

@@ -16,7 +16,7 @@ from plausibly.belief.wide import Floats, Wide, assemble
 
 Sets = tuple[int, ...]
 
-_BLOCK = 32768
+_BLOCK = 25_000
 
 
 class _Step(NamedTuple):

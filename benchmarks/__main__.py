@@ -11,8 +11,9 @@ def main() -> None:
     for name in sys.argv[1:] or every:
         print(f"\n### {name}\n\n| Work | Plausibly | Beside | Target | Result |\n|{' --- |' * 5}", flush=True)
         for row in import_module(f"benchmarks.{name}").measure():
-            verdict = {True: ": met", False: ": **missed**", None: ""}[row.met]
-            print(f"| {row.work} | {row.ours} | {row.peer} | {row.target} | {row.result}{verdict} |", flush=True)
+            verdict = {True: "met", False: "**missed**", None: ""}[row.met]
+            result = ": ".join(filter(None, (row.result, verdict)))
+            print(f"| {row.work} | {row.ours} | {row.peer} | {row.target} | {result} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,15 +61,18 @@ def atomic_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Pat
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise PlausiblyError(f"Cannot write {path}: it is not an ordinary file. Give a file name.")
+    # Named before it is made, so that no interrupt can come between making it and removing it.
+    scratch = target.parent / f".plausibly-{os.urandom(6).hex()}" / target.name
     try:
-        with tempfile.TemporaryDirectory(prefix=".plausibly-", dir=target.parent) as folder:
-            scratch = Path(folder, target.name)
-            yield scratch
-            if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
+        scratch.parent.mkdir()
+        yield scratch
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
     except OSError as error:
         raise PlausiblyError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        shutil.rmtree(scratch.parent, ignore_errors=True)
 
 
 def write_text(path: StrPath, text: str, inputs: Iterable[StrPath] = ()) -> None:

@@ -94,3 +94,23 @@ def test_run_needs_no_heavy_library_and_no_unicode_terminal(run):
     assert "几率" in done.stdout.decode()
     imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "numpy" in imported and not imported & {"polars", "pandas", "scipy", "matplotlib", "rich", "fastapi"}
+
+
+INTERRUPTED_AS_THE_WRITER_STARTS = """
+import sys, threading
+start = threading.Thread.start
+def start_then_interrupt(thread):
+    start(thread)
+    if sys._getframe(3).f_code.co_name == "parquet_sink":
+        raise KeyboardInterrupt
+threading.Thread.start = start_then_interrupt
+from plausibly.cli import main
+main()
+"""
+
+
+def test_an_interrupt_as_a_parquet_file_opens_ends_the_process(run):
+    Path("cases.csv").write_text("E1,E2\n1,1\n")
+    arguments = ["-c", INTERRUPTED_AS_THE_WRITER_STARTS, "score", "ore.rules", "cases.csv", "-o", "out.parquet"]
+    assert subprocess.run([sys.executable, *arguments], capture_output=True, timeout=120).returncode == 130
+    assert sorted(path.name for path in Path().iterdir()) == ["cases.csv", "ore.rules"]

@@ -273,3 +273,10 @@ def test_a_json_file_is_read_as_lines_or_told_why_not(tmp_path):
     assert open_table(saved(tmp_path, '{"depth": 1}\n{"depth": 2}\n', "t.json")).whole().frame.rows() == [(1,), (2,)]
     with pytest.raises(PlausiblyError, match="each line must be one object"):
         open_table(saved(tmp_path, '[{"depth": 1}]', "t.json"))
+
+
+def test_too_many_cells_are_refused_before_they_are_read(monkeypatch):
+    monkeypatch.setattr("plausibly.tables.grid.MOST_GRID_CELLS", 100)
+    monkeypatch.setattr("plausibly.tables.grid.read_rows", lambda *_: pytest.fail("the rows were read"))
+    with pytest.raises(PlausiblyError, match="100"):
+        parse_grid("depth,grade\n" + "1,2\n" * 50, "pasted", HEADER)

@@ -64,4 +64,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Being terminated cleans up scratch files as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    cli(prog_name="plausibly")
+    try:
+        cli(prog_name="plausibly")
+    finally:
+        # Nothing is left to clean up, so a late Ctrl-C needs no traceback.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)

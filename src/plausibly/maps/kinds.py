@@ -50,7 +50,7 @@ def read_request(text: StrPath) -> Request:
         raise PlausiblyError(f"{quoted(word)} is not a kind of layer: use {listing(KINDS)}.{did_you_mean(word, KINDS)}")
     pieces = [] if written is None else re.split("[,，]", written)
     cuts = [cut for piece in pieces if (cut := read_number(piece)) is not None]
-    most = {"categorical": 0, "binned": MOST_CLASSES}.get(kind, 1)
+    most = {"categorical": 0, "binned": MOST_CLASSES - 1}.get(kind, 1)
     if len(cuts) < len(pieces) or len(cuts) > most or cuts != sorted(set(cuts)):
         raise PlausiblyError(
             f"Cannot use the cuts in {quoted(text)}. Write one for a cumulative layer (ascending=2000), "

@@ -133,7 +133,12 @@ def read_rows(pieces: Iterable[str], dialect: Dialect, source: str, first_number
             is_markup = cells and (number == 1 and cells[0].lower().startswith("sep="))
             if not is_markup and not is_empty(cells):
                 yield Row(number, cells)
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise PlausiblyError(
+                f"{source}, row {number + 1}: a cell is longer than the limit of {LONGEST_ROW >> 20} MB, "
+                "or a quotation mark is never closed."
+            ) from None
         raise PlausiblyError(
             f"{source}, row {number + 1}: a cell opens with a quotation mark but does not end with one. "
             'Close it, and write a quotation mark inside a cell twice ("").'

@@ -72,6 +72,8 @@ def parse_grid(
         return _grid(source, records, header if kind == "workbook" else None, "", options, kind != "workbook")
     text = data.removeprefix("\ufeff") if isinstance(data, str) else _text(data, source, options)
     dialect = sniff(text, source, header)
+    # Counting the marks between cells is quick, and reading too many cells is not.
+    _check_size(source, text.count(dialect.separator) + max(text.count("\n"), text.count("\r")), 1)
     return _grid(source, list(read_rows([text], dialect, source)), header, dialect.separator, options)
 
 

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import queue
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -109,29 +110,32 @@ def _finite(value: Any) -> Any:
 def parquet_sink(path: Path, columns: Columns) -> Iterator[Write]:
     """Polars pulls the blocks in another thread, which leaves this one free to answer Ctrl-C."""
     waiting: queue.Queue[pl.DataFrame | None] = queue.Queue(maxsize=2)
+    abandoned = threading.Event()
 
     def frames(*_: object) -> Iterator[pl.DataFrame]:
-        while (frame := waiting.get()) is not None:
-            yield frame
+        while not abandoned.is_set():
+            with suppress(queue.Empty):
+                if (frame := waiting.get(timeout=0.05)) is None:
+                    return
+                yield frame
 
     rows = register_io_source(frames, schema=columns.schema)
     with ThreadPoolExecutor(1) as pool:
-        # Zstandard takes three times as long over full-precision floats, to save a tenth of the bytes.
-        sinking = pool.submit(
-            rows.sink_parquet, path, compression="snappy", row_group_size=rows_in_a_block(len(columns.schema) // 2)
-        )
-
-        def hand_over(frame: pl.DataFrame | None) -> None:
-            while not sinking.done():
-                with suppress(queue.Full):
-                    return waiting.put(frame, timeout=0.05)
-            with suppress(queue.Full):
-                waiting.put_nowait(None)
-            sinking.result()
-            return None
-
         try:
+            # Zstandard takes three times as long over full-precision floats, to save a tenth of the bytes.
+            group = rows_in_a_block(len(columns.schema) // 2)
+            sinking = pool.submit(rows.sink_parquet, path, compression="snappy", row_group_size=group)
+
+            def hand_over(frame: pl.DataFrame | None) -> None:
+                while not sinking.done():
+                    with suppress(queue.Full):
+                        return waiting.put(frame, timeout=0.05)
+                sinking.result()
+                return None
+
             yield lambda block: hand_over(block.frame)
-        finally:
             hand_over(None)
-        sinking.result()
+            sinking.result()
+        finally:
+            # However this ends, the other thread must not be left waiting.
+            abandoned.set()

@@ -34,7 +34,8 @@ def parse(text: str, name: str = "<text>") -> "Base":
     """Read a base from text. `name` stands for it in messages."""
     if not isinstance(text, str):
         raise PlausiblyError("parse takes the text of a base. For a file, use load.")
-    return Base(Examination(Source(text.removeprefix("\ufeff"), name)).plan())
+    examination = Examination(Source(text.removeprefix("\ufeff"), name))
+    return Base(examination.plan(), examination)
 
 
 def _unpickled(source: Source) -> "Base":
@@ -44,8 +45,9 @@ def _unpickled(source: Source) -> "Base":
 class Base:
     """A checked and compiled knowledge base. Get one from `load` or `parse`; it never changes."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, examination: Examination | None = None) -> None:
         self.plan = plan
+        self._examination = examination
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.plan.source,)
@@ -85,7 +87,7 @@ class Base:
     @cached_property
     def warnings(self) -> list[Problem]:
         """What `plausibly check` would warn of."""
-        return Examination(self.plan.source).problems()
+        return (self._examination or Examination(self.plan.source)).problems()
 
     def save(self, path: StrPath) -> None:
         """Write the source as UTF-8."""

@@ -14,9 +14,8 @@ from plausibly.spelling import quoted
 def flaws(method: Method) -> Iterator[Flaw]:
     network = method.network
     reported: dict[str, str] = {}
-    suffixes = ["", *(f"_{field}" for field in method.scored_details)]
     for name, links in network.links_to.items():
-        for output in (o + suffix for o in method.outputs(name) for suffix in suffixes):
+        for output in (column for o in method.outputs(name) for column in method.scored_columns(o)):
             if reported.setdefault(output, name) != name:
                 message = f"Two results are called {quoted(output)}."
                 yield error("name", links[0].conclusion_span, message, "Rename one of them.")

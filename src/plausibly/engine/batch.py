@@ -49,8 +49,7 @@ def match_columns(plan: Plan, headers: Iterable[object], unknown: Iterable[str] 
 
 def output_names(plan: Plan) -> list[str]:
     """The columns that scoring gives: each conclusion, followed by its details."""
-    suffixes = ["", *(f"_{field}" for field in plan.method.scored_details)]
-    return [conclusion + suffix for conclusion in plan.conclusions for suffix in suffixes]
+    return [name for conclusion in plan.conclusions for name in plan.method.scored_columns(conclusion)]
 
 
 def write_outputs(evaluation: Evaluation, out: Array) -> None:

@@ -101,7 +101,7 @@ class Input(ABC):
                 values[i], unlisted[i] = self.encode(answer, form), self.is_unlisted(answer)
             except Refusal:
                 refused[i] = True
-        return Column(values[codes], _if_any(refused[codes]), _if_any(unlisted[codes]))
+        return Column(values[codes], if_any(refused[codes]), if_any(unlisted[codes]))
 
     def _plain(self, answer: object) -> Answer:
         """An answer as text, a float, a bool or None."""
@@ -129,7 +129,8 @@ def _as_float(number: numbers.Real | Decimal) -> float:
         return math.inf
 
 
-def _if_any(mask: Mask) -> Mask | None:
+def if_any(mask: Mask) -> Mask | None:
+    """A mask as a `Column` holds it: None where it is all false."""
     return mask if mask.any() else None
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from plausibly.arrays import Array, Mask
 from plausibly.engine.batch import match_columns
-from plausibly.engine.inputs import Choice, Claim, Measurement
+from plausibly.engine.inputs import Choice, Claim, Measurement, if_any
 from plausibly.engine.plan import Plan
 from plausibly.errors import PlausiblyError
 from plausibly.language import read_number
@@ -80,11 +80,11 @@ class Evidence:
         if self._classifier:
             codes = self._classifier(cells)
             flags = (np.any([codes == code for code in flagged.tolist()], axis=0) for flagged in self._flagged)
-            return Reading(codes, *map(_if_any, flags))
+            return Reading(codes, *map(if_any, flags))
         answers, *masks = self.slot.input.encode_column(cells.values, self.slot.form)
         if (gaps := cells.gaps) is not None:
             answers = np.where(gaps, np.nan, answers)
-            masks = [mask if mask is None else _if_any(mask & ~gaps) for mask in masks]
+            masks = [mask if mask is None else if_any(mask & ~gaps) for mask in masks]
         return Reading(answers, masks[0], masks[1])
 
     def refuse_undeclared_gaps(self, ends: NDArray[Any]) -> None:
@@ -98,10 +98,6 @@ class Evidence:
     def answers(self, read: NDArray[Any]) -> Array:
         """The encoded answers for some of a reading's cells."""
         return read if self.class_answers is None else self.class_answers.take(read)
-
-
-def _if_any(mask: Any) -> Mask | None:
-    return mask if mask.any() else None
 
 
 def match_layers(plan: Plan, stack: Stack, unknown: Iterable[str]) -> tuple[Stack, list[str]]:

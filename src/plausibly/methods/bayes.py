@@ -21,6 +21,7 @@ from plausibly.methods.interface import (
     View,
     Wires,
     Work,
+    missing_priors,
     out_of_range,
 )
 from plausibly.model import (
@@ -129,12 +130,7 @@ class Bayes(Method):
                 fix = f"Add P(finding | {name}) for every finding, or check the spelling."
                 message = f"{quoted(prior.subject.name)} has a prior but no likelihoods."
                 flaws.append(error("missing-likelihood", prior.span, message, fix, prior.subject.name))
-        for name, links in network.links_to.items():
-            if Proposition(name) not in network.priors:
-                fix = f"Add a line such as P({write_name(name)}) = 0.1."
-                flaws.append(
-                    error("missing-prior", links[0].conclusion_span, f"{quoted(name)} has no prior.", fix, name)
-                )
+        flaws += missing_priors(network)
         yield from flaws
         if network.priors and not flaws and abs(self._total - 1) > _SLACK:
             fix = "The hypotheses must cover every case once: correct a prior, or add one for the rest."

@@ -12,10 +12,10 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from plausibly.arrays import Array, Index, Mask
-from plausibly.language import write_number, write_value
+from plausibly.language import write_name, write_number, write_value
 from plausibly.language.network import Network
 from plausibly.language.vocabulary import Vocabulary
-from plausibly.model import Atom, Link, Number, Premise, Span, Statement, Value, value_text
+from plausibly.model import Atom, Link, Number, Premise, Proposition, Span, Statement, Value, value_text
 from plausibly.problems import Flaw, error
 from plausibly.spelling import did_you_mean, listing, quoted
 
@@ -152,6 +152,10 @@ class Method(ABC):
         """The conclusions that are reported for a name that links lead to."""
         return [name]
 
+    def scored_columns(self, output: str) -> list[str]:
+        """What a scored table gets for one conclusion: its value, then its `scored_details`."""
+        return [output, *(f"{output}_{field}" for field in self.scored_details)]
+
     def scale(self, name: str) -> Scale:
         return Scale(self.low)
 
@@ -190,3 +194,11 @@ def unlisted_values(name: str, vocabulary: Vocabulary, values: Iterable[Value], 
             known = [value_text(listed) for listed in vocabulary.values]
             fix = f"Its values are {listing(known)}.{did_you_mean(value_text(value), known)}"
             yield error("value", span, f"{write_value(value)} is not a value of {quoted(name)}.", fix)
+
+
+def missing_priors(network: Network) -> Iterator[Flaw]:
+    """An error for each conclusion that has no prior."""
+    for name, links in network.links_to.items():
+        if Proposition(name) not in network.priors:
+            fix = f"Add a line such as P({write_name(name)}) = 0.1."
+            yield error("missing-prior", links[0].conclusion_span, f"{quoted(name)} has no prior.", fix, name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plausibly.arrays import Array, Segments, column, mixed
-from plausibly.language import write_name, write_number, write_premise
+from plausibly.language import write_number, write_premise
 from plausibly.methods.interface import (
     LOG_RANGE,
     SHARP,
@@ -22,6 +22,7 @@ from plausibly.methods.interface import (
     View,
     Wires,
     Work,
+    missing_priors,
     out_of_range,
 )
 from plausibly.model import (
@@ -114,10 +115,7 @@ class Prospector(Method):
     def flaws(self) -> Iterator[Flaw]:
         for prior in self.network.all(Prior):
             yield from self._prior_flaws(prior)
-        for name, links in self.network.links_to.items():
-            if Proposition(name) not in self.network.priors:
-                fix = f"Add a line such as P({write_name(name)}) = 0.1."
-                yield error("missing-prior", links[0].conclusion_span, f"{quoted(name)} has no prior.", fix, name)
+        yield from missing_priors(self.network)
         for link in self.network.links:
             yield from self._ratio_flaws(link)
 
